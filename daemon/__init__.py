@@ -1,0 +1,1 @@
+"""The outside world: command line, settings, formats, sources, the loop, metrics, web."""

@@ -1,0 +1,33 @@
+"""The mathematics: posts in, snapshots out. No I/O, no clock, no Kafka, no SQL."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from .values import Config, Event, Example, Inference, Post, Snapshot, Source, Step, TermList, Topic, Watch
+
+if TYPE_CHECKING:
+    from .tracker import Tracker
+
+__all__ = [
+    "Config",
+    "Event",
+    "Example",
+    "Inference",
+    "Post",
+    "Snapshot",
+    "Source",
+    "Step",
+    "TermList",
+    "Topic",
+    "Tracker",
+    "Watch",
+]
+
+# These import numba, which commands that only read the store must not pay for.
+_LAZY = {"Tracker": ".tracker"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)

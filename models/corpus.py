@@ -1,0 +1,43 @@
+"""The arrays that the text, window, sampler and ranking stages hand to each other."""
+
+from typing import NamedTuple
+
+from .jit import Array
+from .strings import Strings
+
+# A token's kind. The first three are indices into `values.VOCABULARIES`; cashtags count as hashtags.
+WORD, HASHTAG, EMOJI, STOP, MENTION, LINK = range(6)
+
+
+class Tokens(NamedTuple):
+    """A batch of tokenised posts. Post i has tokens `offsets[i]:offsets[i + 1]`, in the order of its text."""
+
+    offsets: Array  # int64 [posts + 1]
+    kinds: Array  # uint8 [tokens]
+    strings: Strings  # [tokens], normalised, with their "#", "$" or "@"; never empty, and without spaces or NULs
+
+
+class Texts(NamedTuple):
+    """What a model learns from. Text d has the terms `terms[starts[d]:starts[d] + lengths[d]]`.
+
+    A text of length 0 is not there: it has left, or was erased. All vocabularies share one range of term ids.
+    """
+
+    starts: Array  # int64 [texts]
+    lengths: Array  # int32 [texts]
+    authors: Array  # int32 [texts]
+    terms: Array  # int32 [tokens]
+
+
+class TermCounts(NamedTuple):
+    """A model's topical counts by term: term v has `counts[i]` tokens in `topics[i]`, for i in
+    `offsets[v]:offsets[v + 1]`. Counts are above zero. Topics are slots, and a slot without tokens is not a topic.
+    """
+
+    offsets: Array  # int64 [terms + 1]
+    topics: Array  # int16 [entries]
+    counts: Array  # int32 [entries]
+    vocabulary: Array  # uint8 [terms]
+    frequency: Array  # int32 [terms]: all of the term's tokens, background too; 0 for an id that is free
+    totals: Array  # int64 [vocabularies, slots]: topical tokens
+    beta: Array  # float64 [vocabularies]: the smoothing of a topic's term distribution

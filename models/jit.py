@@ -1,0 +1,42 @@
+"""How kernels are compiled, and the array types that they take."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+"""Kernels mix scalar types freely, so element types and shapes are given in docstrings."""
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Reordering lets sums vectorise. NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, and cache it on disk.
+
+    Kernels run without reference counting, which would otherwise cost two atomic operations for each array in
+    each call. So they cannot allocate: the caller passes in results and scratch space.
+    """
+    return cast(F, numba.njit(cache=True, _nrt=False, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def inline(function: F) -> F:
+    """Compile a function that only kernels call, into its callers."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+
+
+def grown(array: Array, length: int, fill: int = 0) -> Array:
+    """The array itself if it has `length` rows, else a copy with room to spare."""
+    if len(array) >= length:
+        return array
+    larger = np.zeros((length + length // 2, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    if fill:
+        larger[len(array) :] = fill
+    return larger

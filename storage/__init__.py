@@ -1,0 +1,1 @@
+"""SQL only: schema, migrations, writing snapshots and state, the lease, read queries."""
