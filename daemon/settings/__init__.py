@@ -1,0 +1,22 @@
+"""Settings: each is a flag, a `TOPICD_*` variable and a key of a TOML file, and is declared once, in `table`."""
+
+from .declaration import Group
+from .resolve import resolve
+from .table import DECLARED, Settings, Start, flag, key, variable
+from .values import Address, format_duration, format_size, parse_duration, parse_time
+
+__all__ = [
+    "DECLARED",
+    "Address",
+    "Group",
+    "Settings",
+    "Start",
+    "flag",
+    "format_duration",
+    "format_size",
+    "key",
+    "parse_duration",
+    "parse_time",
+    "resolve",
+    "variable",
+]

@@ -1,0 +1,249 @@
+"""Every setting, declared once. The field `max_topics` is `--max-topics`, `TOPICD_MAX_TOPICS` and a TOML key."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime, timedelta, tzinfo
+from pathlib import Path
+from typing import Any, Literal
+
+from ...models.values import MAX_TOPICS, RANKINGS, VOCABULARIES, Config, Ranking, Vocabulary
+from ..errors import UserError
+from . import values
+from .declaration import Group, Setting, setting
+from .values import Address, format_duration, one_of, split, whole_number
+
+Start = Literal["earliest", "latest"] | datetime
+MAX_WINDOW_STEPS = 10_080
+
+_MODEL = Config()
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _terms(texts: list[str]) -> frozenset[str]:
+    return frozenset(term for text in texts for term in values.parse_terms(text))
+
+
+def _stopwords(paths: list[str]) -> frozenset[str]:
+    return frozenset(term for path in paths for term in split(values.read_text(path.removeprefix("@"))))
+
+
+def _rankings(texts: list[str]) -> tuple[Ranking, ...]:
+    return tuple(dict.fromkeys(map(one_of(*RANKINGS), split(",".join(texts)))))
+
+
+def _vocabularies(texts: list[str]) -> tuple[Vocabulary, ...]:
+    wanted = set(map(one_of(*VOCABULARIES), split(",".join(texts))))
+    return tuple(name for name in VOCABULARIES if name in wanted)
+
+
+def _brokers(texts: list[str]) -> tuple[Address, ...]:
+    return tuple(map(values.parse_address, split(",".join(texts))))
+
+
+def _topic(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9._-]{1,249}", text.strip()):
+        raise ValueError(f"expected a Kafka topic's name, of letters, digits, '.', '_' and '-', not {text!r}")
+    return text.strip()
+
+
+def _watches(texts: list[str]) -> dict[str, tuple[str, ...]]:
+    """A variable holds several, separated by semicolons."""
+    watches: dict[str, tuple[str, ...]] = {}
+    for text in texts:
+        for name, terms in map(values.parse_pair, re.split(r";(?=[^;]*=)", text.strip("; "))):
+            if name in watches:
+                raise ValueError(f"{name!r} is given twice")
+            watches[name] = tuple(split(terms))
+    return watches
+
+
+def _field(what: str) -> Any:
+    help = f"Column, or dotted JSON path, of a post's {what}."
+    return setting(None, Group.INPUT, "NAME", values.parse_name, help, shown="recognised by its name")
+
+
+def _start(text: str) -> Start:
+    match text.strip().lower():
+        case "earliest":
+            return "earliest"
+        case "latest":
+            return "latest"
+    return values.parse_time(text)
+
+
+# fmt: off
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The settings of one command, as resolved. Those that it does not take have their defaults."""
+
+    given: frozenset[str] = frozenset()
+    """The names of those that the user set."""
+
+    db: str = setting(
+        "sqlite:///topicd.db", Group.STORE, "URL", str.strip,
+        "SQLAlchemy URL of a SQLite or PostgreSQL database.", secret=True)
+    stream: str | None = setting(
+        None, Group.STORE, "NAME", values.parse_name,
+        "Name of one model. Many streams share a database.", shown="the Kafka topic, or the first file's stem")
+
+    store_posts: bool = setting(
+        False, Group.WRITER, "", values.parse_switch,
+        "Fill post_topics with the topic of every post.")
+    examples: bool = setting(
+        True, Group.WRITER, "", values.parse_switch,
+        "Keep a few typical posts for each topic. Off, no post's text is stored.")
+    retention: timedelta | None = setting(
+        None, Group.WRITER, "DURATION", values.parse_period,
+        "Delete what is older than this, counted back from the stream's newest snapshot.", shown="keep all")
+    memory: int | None = setting(
+        None, Group.WRITER, "SIZE", values.parse_size,
+        "Stop, rather than let the window outgrow this.", shown="half of the machine's or container's memory")
+
+    window: timedelta = setting(
+        _MODEL.window, Group.STREAM, "DURATION", values.parse_period,
+        "How far back a snapshot looks. Left out, replay picks it.", shown=format_duration(_MODEL.window))
+    step: timedelta = setting(
+        _MODEL.step, Group.STREAM, "DURATION", values.parse_period,
+        "Time between snapshots. Left out, replay picks it.", shown=format_duration(_MODEL.step))
+    max_topics: int = setting(
+        _MODEL.max_topics, Group.STREAM, "N", whole_number(1, MAX_TOPICS),
+        f"A ceiling on the live topics, up to {MAX_TOPICS}.")
+    rankings: tuple[Ranking, ...] = setting(
+        RANKINGS, Group.STREAM, "LIST", _rankings,
+        "The lists to store. The first is the one shown.", shown=",".join(RANKINGS), many=True)
+    watch: Mapping[str, tuple[str, ...]] = setting(
+        {}, Group.STREAM, "NAME=TERM,TERM", _watches,
+        "Count the posts with any of these terms. acme matches #Acme, $ACME and @acme too.", many=True)
+
+    seed: int = setting(
+        0, Group.MODEL, "N", whole_number(0, 2**63 - 1),
+        "Seed of the sampler.", shown="0")
+    threads: int = setting(
+        _usable_cores(), Group.MODEL, "N", whole_number(1, 256),
+        "Threads that sample.", shown="the usable cores")
+
+    vocabularies: tuple[Vocabulary, ...] = setting(
+        _MODEL.vocabularies, Group.TEXT, "LIST", _vocabularies,
+        "word and hashtag, and optionally emoji.", shown=",".join(_MODEL.vocabularies), many=True)
+    lang: frozenset[str] = setting(
+        frozenset(), Group.TEXT, "LIST", _terms,
+        "Keep only posts in these languages, such as en,es. A list, or @file.", shown="all", many=True)
+    drop_terms: frozenset[str] = setting(
+        frozenset(), Group.TEXT, "LIST", _terms,
+        "Filter out posts with any of these terms. A list, or @file.", many=True)
+    drop_authors: frozenset[str] = setting(
+        frozenset(), Group.TEXT, "LIST", _terms,
+        "Filter out these authors' posts. A list, or @file.", many=True)
+    stopwords: frozenset[str] = setting(
+        frozenset(), Group.TEXT, "FILE", _stopwords,
+        "More terms to leave out of the model, hashtags too; one a line.", many=True)
+
+    text_field: str | None = _field("text")
+    time_field: str | None = _field("time")
+    id_field: str | None = _field("id")
+    author_field: str | None = _field("author")
+    lang_field: str | None = _field("language")
+    original_field: str | None = _field("original's id, if it repeats another")
+    date_order: Literal["dmy", "mdy"] | None = setting(
+        None, Group.INPUT, "ORDER", one_of("dmy", "mdy"),
+        "dmy or mdy: how to read a date such as 01/02/2024.", shown="refuse what is ambiguous")
+    timezone: tzinfo = setting(
+        UTC, Group.INPUT, "NAME", values.parse_zone,
+        "Time zone of the times that name none, such as Europe/Rome.")
+    handles: bool = setting(
+        False, Group.INPUT, "", values.parse_switch,
+        "Name authors by handle, which can change, instead of by account id.")
+
+    brokers: tuple[Address, ...] = setting(
+        (), Group.KAFKA, "HOST:PORT", _brokers,
+        "Kafka brokers to start from, separated by commas.", many=True)
+    topic: str | None = setting(
+        None, Group.KAFKA, "NAME", _topic,
+        "The Kafka topic.")
+    tls: bool = setting(
+        False, Group.KAFKA, "", values.parse_switch,
+        "Connect over TLS, and verify the broker's certificate and name.", shown="on with SASL or any TLS file")
+    tls_ca: Path | None = setting(
+        None, Group.KAFKA, "FILE", values.parse_file,
+        "PEM file of the authorities to trust.", shown="the system's")
+    tls_cert: Path | None = setting(
+        None, Group.KAFKA, "FILE", values.parse_file,
+        "PEM file of this client's certificate.")
+    tls_key: Path | None = setting(
+        None, Group.KAFKA, "FILE", values.parse_file,
+        "PEM file of that certificate's key, not encrypted.")
+    sasl_mechanism: str | None = setting(
+        None, Group.KAFKA, "NAME", one_of("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"),
+        "PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512.")
+    sasl_username: str | None = setting(
+        None, Group.KAFKA, "NAME", str,
+        "The SASL user.")
+    sasl_password: str | None = setting(
+        None, Group.KAFKA, "SECRET", str,
+        "That user's password. Prefer the variable or the file: others can see a command line.", secret=True)
+
+    from_: Start | None = setting(
+        None, Group.CONSUMER, "WHERE", _start,
+        "Where a new stream starts: earliest, latest or a time.", shown="one window back")
+    grace: timedelta = setting(
+        timedelta(seconds=5), Group.CONSUMER, "DURATION", values.parse_duration,
+        "How long past its end a step waits for posts that are out of order.", shown="5s")
+
+    listen: Address = setting(
+        Address("127.0.0.1", 9747), Group.HTTP, "HOST:PORT", values.parse_address,
+        "HTTP address of the dashboard, the API, /metrics, /healthz and /readyz.")
+
+    log_format: Literal["plain", "json"] = setting(
+        "plain", Group.LOGS, "FORMAT", one_of("plain", "json"),
+        "plain or json.")
+    log_level: str = setting(
+        "info", Group.LOGS, "LEVEL", one_of("debug", "info", "warning", "error"),
+        "debug, info, warning or error.")
+    # fmt: on
+
+    def model(self) -> Config:
+        """The tracker's share of these settings. Raises UserError."""
+        window, step = format_duration(self.window), format_duration(self.step)
+        if self.window < self.step:
+            raise UserError(f"--window ({window}) must be at least one --step ({step})")
+        if self.window > self.step * MAX_WINDOW_STEPS:
+            raise UserError(f"--window ({window}) may be at most {MAX_WINDOW_STEPS} times --step ({step})")
+        try:
+            return Config(
+                window=self.window,
+                step=self.step,
+                vocabularies=self.vocabularies,
+                max_topics=self.max_topics,
+                rankings=self.rankings,
+                languages=self.lang,
+                drop_terms=self.drop_terms,
+                drop_authors=self.drop_authors,
+                stopwords=self.stopwords,
+                watches=self.watch,
+                examples=self.examples,
+                seed=self.seed,
+                threads=self.threads,
+            )
+        except ValueError as error:
+            raise UserError(str(error)) from None
+
+
+DECLARED: Mapping[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings) if each.metadata}
+
+
+def key(name: str) -> str:
+    """The field `from_` is the key `from`."""
+    return name.rstrip("_")
+
+
+def flag(name: str) -> str:
+    return "--" + key(name).replace("_", "-")
+
+
+def variable(name: str) -> str:
+    return "TOPICD_" + key(name).upper()
