@@ -1,0 +1,21 @@
+"""What the store raises. Every message is one line, fit to show to a user, and holds no password."""
+
+
+class StoreError(Exception):
+    """The store cannot be used as asked, and trying again will not help."""
+
+
+class StoreUnavailable(StoreError):
+    """The database is down, frozen, full or busy. It is worth trying again."""
+
+
+class LeaseLost(StoreError):
+    """Another process writes this stream now."""
+
+
+class StoreMissing(StoreError):
+    """There is no store at this URL yet."""
+
+
+class NotFound(StoreError):
+    """The store has no such stream or topic."""
