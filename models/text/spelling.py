@@ -1,0 +1,38 @@
+"""The one spelling that all ways to write a term share, and the affixes that are not part of it."""
+
+import unicodedata
+
+MAX_WORD = 40
+"""A word with more characters is a keyboard mash or encoded data."""
+MAX_TAG = 100
+
+ELISIONS = """
+    c d j l m n s t v qu jusqu lorsqu puisqu quelqu quoiqu presqu
+    all anch cos com coll dall dell dev dov mezz nell nessun quand quant quell quest senz sull tutt un
+""".split()
+"""French, Italian and Catalan function words that lose their vowel before another: l'italia."""
+
+CLITICS = """
+    s d m ll re ve n
+    da de ta te dan den tan ten daki deki taki teki nda nde ndan nden ın in un ün nın nin nun nün
+    ya ye yı yi yu yü na ne nı ni nu nü la le yla yle lı li lu lü dır dir lar ler
+""".split()
+"""English possessives and contracted verbs, then the Turkish case endings that follow a name: trump's, ankara'da."""
+
+VOWEL_CLITICS = "a e ı i u ü".split()
+"""Turkish endings too, but only after a stem of `VOWEL_CLITIC_STEM` bytes, which spares shi'a and sana'a."""
+VOWEL_CLITIC_STEM = 5
+
+INVISIBLE = "\u00ad\u034f\u2060" + "".join(map(chr, range(0xFE00, 0xFE10)))
+"""The soft hyphen, joiners that change no shape, and variation selectors."""
+TATWEEL = "\u0640"
+"""Stretches an Arabic word. It tells hashtags apart, as it does on X."""
+
+_BEFORE = str.maketrans("’‘ʼ´`‐‑İ", "'''''--i", INVISIBLE)
+
+
+def normalise(text: str) -> str:
+    """Compatibility-composed and in lower case. Case folding proper would misspell straße and οδός."""
+    text = unicodedata.normalize("NFKC", text.translate(_BEFORE)).lower().replace("i\u0307", "i").replace(" ", "")
+    # NFKC takes the Thai and Lao vowel AM apart, which no dictionary or keyboard does.
+    return unicodedata.normalize("NFC", text).replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
