@@ -7,19 +7,17 @@ import numpy as np
 from .cooccurrence import Cooccurrence, Pairs, cell
 from .corpus import Texts
 from .jit import Array, inline, kernel
+from .ranking import log_count
 
 MEASURES = ("umass", "pmi", "npmi", "nz")
 UMASS, PMI, NPMI, NZ = range(len(MEASURES))
 
-# Sums that differ by less than this are tied, whatever order they were added in.
 _ROUNDING = 1e-9
+_UNIT = 1 << 30
+_GONE = 1 << 50
+# Stands for log 0: the NPMI that it gives is -1 to well within a unit.
+_NEVER = -1e15
 _SMALL = 4096
-_LOGS = np.log(np.maximum(np.arange(_SMALL), 1))
-
-
-@inline
-def _log(count: int) -> float:
-    return float(_LOGS[np.uint64(count)]) if count < _SMALL else math.log(count)
 
 
 @inline
@@ -33,7 +31,7 @@ def _look_up(pairs: Pairs, terms: Array, logs: Array) -> int:
     """Note the log of the number of texts with each term of a list, and return the list's length."""
     length = 0
     while length < len(terms) and terms[length] >= 0:
-        logs[length] = _log(pairs.texts[terms[length]])
+        logs[length] = log_count(pairs.texts[terms[length]])
         length += 1
     return length
 
@@ -44,7 +42,7 @@ def measure(pairs: Pairs, lists: Array, positions: Array, texts: int, logs: Arra
 
     A term can be missing from a reference collection. Its pairs then have a PMI of 0, and the lowest UMass.
     """
-    log_texts = _log(texts)
+    log_texts = log_count(texts)
     for group in range(lists.shape[0]):
         for which in range(lists.shape[1]):
             terms, at = lists[group, which], positions[group, which]
@@ -54,11 +52,11 @@ def measure(pairs: Pairs, lists: Array, positions: Array, texts: int, logs: Arra
                 for earlier in range(later):
                     both = pairs.together[group, cell(at[later], at[earlier])]
                     if pairs.texts[terms[earlier]] and pairs.texts[terms[later]]:
-                        umass += _log(both + 1) - logs[earlier]
-                        pmi += _log(both + 1) + log_texts - logs[earlier] - logs[later]
+                        umass += log_count(both + 1) - logs[earlier]
+                        pmi += log_count(both + 1) + log_texts - logs[earlier] - logs[later]
                     else:
                         umass -= log_texts
-                    npmi += _npmi(_log(both), logs[earlier], logs[later], log_texts) if both else -1.0
+                    npmi += _npmi(log_count(both), logs[earlier], logs[later], log_texts) if both else -1.0
                     never += both == 0
             if length > 1:
                 count, result = length * (length - 1) / 2, results[group, which]
@@ -66,50 +64,59 @@ def measure(pairs: Pairs, lists: Array, positions: Array, texts: int, logs: Arra
 
 
 @kernel
-def prune(
-    pairs: Pairs, lists: Array, positions: Array, texts: int, discount: float, scratch: Array, kept: Array
+def _prune(
+    pairs: Pairs, lists: Array, positions: Array, texts: int, discount: float, logs: Array, scratch: Array, kept: Array
 ) -> None:
-    """Choose among each group's candidates, `lists` [groups, candidates], and put their indices in `kept`.
+    """Affinities are NPMI + 1 in whole `_UNIT`s, so that ties are exact and the search for the worst has no branch."""
+    log_texts, width = log_count(texts), scratch.shape[1]
+    discounted, term_logs, sums = logs[0], logs[1], scratch[-1]
+    for group in range(len(lists)):
+        at, length = positions[group], _look_up(pairs, lists[group], term_logs)
+        for a in range(np.uint64(length if length > kept.shape[1] else 0)):
+            scratch[a, a] = 0
+            for b in range(a):
+                both = pairs.together[group, cell(at[a], at[b])]
+                log_both = discounted[np.uint64(both)] if both < _SMALL else math.log(both - discount)
+                value = _npmi(log_both, term_logs[a], term_logs[b], log_texts)
+                scratch[a, b] = scratch[b, a] = np.int64(value * _UNIT + 0.5 + _UNIT)
+        for b in range(width):
+            sums[b] = 0 if 0 < b < length else _GONE
+        for a in range(length):
+            for b in range(width):
+                sums[b] += scratch[a, b]
+        for _ in range(length - kept.shape[1]):
+            lowest = _GONE << 8
+            for b in range(width):
+                lowest = min(lowest, (sums[b] << 8) | (255 - b))
+            worst = 255 - (lowest & 255)
+            for b in range(width):
+                sums[b] -= scratch[worst, b]
+            sums[worst] = _GONE
+        count = 0
+        for a in range(lists.shape[1]):
+            if count < kept.shape[1] and (a == 0 or a >= length or sums[a] < _GONE // 2):
+                kept[group, count] = a
+                count += 1
+
+
+def prune(pairs: Pairs, lists: Array, positions: Array, texts: int, discount: float, length: int) -> Array:
+    """The indices [groups, length] of the terms to keep among each group's candidates, `lists` [groups, candidates].
 
     The term with the lowest sum of NPMI with the others goes, the later one in a tie, until few enough remain. The
     first always stays. Pair counts are lessened by `discount`, since a pair seen once says little about new posts.
-    `scratch` is [candidates + 3, candidates or more, and at least 256].
     """
-    logs, sums, discounted, affinity = scratch[0], scratch[1], scratch[2], scratch[3:]
-    for both in range(len(discounted)):
-        discounted[both] = math.log(max(both - discount, _ROUNDING))
-    log_texts = _log(texts)
-    for group in range(len(lists)):
-        at, length = positions[group], _look_up(pairs, lists[group], logs)
-        for a in range(length):
-            sums[a] = affinity[a, a] = 0.0
-            for b in range(a if length > kept.shape[1] else 0):
-                both = pairs.together[group, cell(at[a], at[b])]
-                log_both = discounted[np.uint64(both)] if both < len(discounted) else math.log(both - discount)
-                value = _npmi(log_both, logs[a], logs[b], log_texts) if both > discount else -1.0
-                affinity[a, b] = affinity[b, a] = value
-                sums[a] += value
-                sums[b] += value
-        for _ in range(length - kept.shape[1]):
-            worst, lowest = 0, np.inf
-            for a in range(1, length):
-                if sums[a] < lowest + _ROUNDING:
-                    worst, lowest = a, sums[a]
-            for a in range(length):
-                sums[a] -= affinity[worst, a]
-            sums[worst] = np.inf
-        count = 0
-        for a in range(lists.shape[1]):
-            if count < kept.shape[1] and (a >= length or sums[a] < np.inf):
-                kept[group, count] = a
-                count += 1
+    logs, counts = np.full((2, _SMALL), _NEVER), np.arange(_SMALL) - discount
+    np.log(counts, out=logs[0], where=counts > 0)
+    kept, scratch = np.empty((len(lists), length), np.int64), np.zeros((lists.shape[1] + 1,) * 2, np.int64)
+    _prune(pairs, lists.copy(), positions.copy(), texts, discount, logs, scratch, kept)
+    return kept
 
 
 def coherence(lists: Array, texts: Texts, terms: int) -> Array:
     """[..., MEASURES] for any lists [..., length] of ids under `terms`, counted on `texts`. NaN under two terms."""
     rows = np.ascontiguousarray(lists.reshape(-1, lists.shape[-1]), np.int32)
     counter = Cooccurrence(rows.shape[1])
-    positions = counter.track(rows, terms, texts)
+    positions = counter.track(rows, np.bincount(texts.terms, minlength=terms), texts)
     results = np.full((len(rows), 1, len(MEASURES)), np.nan)
     present = int(np.count_nonzero(texts.lengths))
     measure(counter.pairs, rows[:, None], positions[:, None], present, np.empty(rows.shape[1]), results)

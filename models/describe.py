@@ -54,7 +54,7 @@ class Describer:
         ranked = rank(counts, self.rankings, self._length, self._candidates)
         slots, vocabularies, rankings, width = ranked.terms.shape
         groups, present = slots * vocabularies, int(np.count_nonzero(texts.lengths))
-        positions = self._counter.track(ranked.terms.reshape(groups, rankings * width), len(counts.frequency), texts)
+        positions = self._counter.track(ranked.terms.reshape(groups, rankings * width), counts.frequency, texts)
         columns = [array.reshape(groups, rankings, width) for array in (ranked.terms, ranked.scores, positions)]
         if "cohesive" in self.rankings:
             self._choose([column[:, self.rankings.index("cohesive")] for column in columns], present)
@@ -66,8 +66,6 @@ class Describer:
     def _choose(self, columns: list[Array], present: int) -> None:
         """Move the chosen ones to the front of the candidates' terms, scores and positions."""
         terms, _, positions = columns
-        kept = np.empty((len(terms), self._length), np.int64)
-        scratch = np.empty((self._candidates + 3, 256))
-        prune(self._counter.pairs, terms.copy(), positions.copy(), present, PAIR_DISCOUNT, scratch, kept)
+        kept = prune(self._counter.pairs, terms, positions, present, PAIR_DISCOUNT, self._length)
         for column in columns:
             column[:, : self._length] = np.take_along_axis(column, kept, axis=1)

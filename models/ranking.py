@@ -18,6 +18,7 @@ COHESIVE, NORM, SDW, SDWTS, CHI = map(RANKINGS.index, ("cohesive", "norm", "sdw"
 
 # A lone topic holds every term at just its expected rate. This orders such a list by count.
 _TIE_BREAK = 1e-9
+_LOGS = np.log(np.maximum(np.arange(4096), 1))
 
 
 class Ranked(NamedTuple):
@@ -32,7 +33,7 @@ class _Topics(NamedTuple):
 
     sizes: Array  # N_k
     scales: Array  # 1 / (N_k + V beta), and 0 for an empty slot
-    rarities: Array  # log(all tokens / N_k): the most that log(count / expected) can be
+    rarities: Array  # log(all tokens / N_k)
     floors: Array  # [vocabularies, slots, RANKINGS]: the score to beat to enter a list
 
 
@@ -40,8 +41,13 @@ class _Vocabularies(NamedTuple):
     """What the scores need of each vocabulary."""
 
     topical: Array  # N: tokens in topics
-    tokens: Array  # background too
     moments: Array  # [vocabularies, 4]: over all topics, for a term never seen, the sums of phi, phi N_k and squares
+
+
+@inline
+def log_count(count: int) -> float:
+    """The logarithm, from a table for small counts. It is 0 for a count of 0."""
+    return float(_LOGS[np.uint64(count)]) if count < len(_LOGS) else math.log(count)
 
 
 @kernel
@@ -55,7 +61,7 @@ def _count_vocabularies(counts: TermCounts, terms: Array, tokens: Array) -> None
         terms[vocabulary], tokens[vocabulary] = alive, total
 
 
-@kernel
+@inline
 def _insert(terms: Array, scores: Array, start: int, length: int, term: int, score: float) -> float:
     """Put a term into the list at `start`, pushing out its last, and return the new last score."""
     at = np.uint64(start + length - 1)
@@ -84,7 +90,7 @@ def _rank(
         if first == last:
             continue
         m = np.uint64(counts.vocabulary[term])
-        beta, whole, frequency = counts.beta[m], wholes.topical[m], float(counts.frequency[term])
+        beta, whole, log_frequency = counts.beta[m], wholes.topical[m], log_count(counts.frequency[term])
         phis, sized, phis2, sized2 = (
             wholes.moments[m, 0],
             wholes.moments[m, 1],
@@ -108,13 +114,11 @@ def _rank(
             excess = max(count * whole - size * topical, 0.0)
             margins = size * (whole - size) * topical * (whole - topical)
             chi = whole * excess * excess
-            bound = count * (topics.rarities[m, k] + 2 * _TIE_BREAK)
+            cohesive = count * (log_count(counts.counts[i]) - log_frequency + topics.rarities[m, k] + _TIE_BREAK)
             enters = (phi > floors[NORM]) | (sdw > floors[SDW]) | (sdwts > floors[SDWTS])
-            if not (enters | (chi > floors[CHI] * margins) | (bound > floors[COHESIVE])):
+            if not (enters | (chi > floors[CHI] * margins) | (cohesive > floors[COHESIVE])):
                 continue
-            lift = count * wholes.tokens[m] / (frequency * size)
-            cohesive = count * (math.log(lift) + _TIE_BREAK) if lift >= 1 and bound > floors[COHESIVE] else -1.0
-            found = (cohesive, phi, sdw, sdwts, chi / margins if excess > 0 else -1.0)
+            found = (cohesive if cohesive > 0 else -1.0, phi, sdw, sdwts, chi / margins if excess > 0 else -1.0)
             for ranking in range(len(found)):
                 if found[ranking] > floors[ranking]:
                     start = ((np.int64(k) * vocabularies + np.int64(m)) * len(found) + ranking) * width
@@ -131,7 +135,7 @@ def _summarise(counts: TermCounts, live: Array, rankings: Sequence[Ranking]) -> 
     floors[:] = [-1.0 if ranking in rankings else np.inf for ranking in RANKINGS]
     unseen = np.stack([beta * scales, beta * scales * sizes], axis=1)
     moments = np.concatenate([unseen.sum(axis=2), (unseen**2).sum(axis=2)], axis=1)
-    return _Topics(sizes, scales, rarities, floors), _Vocabularies(sizes.sum(axis=1), tokens, moments)
+    return _Topics(sizes, scales, rarities, floors), _Vocabularies(sizes.sum(axis=1), moments)
 
 
 def rank(counts: TermCounts, rankings: Sequence[Ranking], length: int, candidates: int) -> Ranked:
@@ -142,7 +146,7 @@ def rank(counts: TermCounts, rankings: Sequence[Ranking], length: int, candidate
     vocabularies, slots = counts.totals.shape
     shape = (slots, vocabularies, len(RANKINGS), max(length, candidates))
     terms, scores = np.full(shape, -1, np.int32), np.full(shape, -1.0)
-    live = counts.totals.any(axis=0)
+    live = counts.totals.sum(axis=0) > 0
     if live.any():
         lengths = np.array([candidates if ranking == "cohesive" else length for ranking in RANKINGS])
         topics, wholes = _summarise(counts, live, rankings)

@@ -123,7 +123,10 @@ def test_lists_and_coherence_match_the_formulas(vocabularies, count):
 
 
 @pytest.mark.parametrize("rankings", [RANKINGS, ("chi",), ("cohesive",)])
-def test_a_long_history_gives_what_a_new_describer_gives(rankings):
+@pytest.mark.parametrize("recount_above", [1, 1000])
+def test_a_long_history_gives_what_a_new_describer_gives(rankings, recount_above, monkeypatch):
+    monkeypatch.setattr("topicd.models.cooccurrence._BLOCK", 100)
+    monkeypatch.setattr("topicd.models.cooccurrence._RECOUNT_ABOVE", recount_above)
     rng, describer, posts = np.random.default_rng(1), Describer(rankings), []
     for step in range(60):
         terms, slots = 40 + 12 * step, 3 + step // 6
