@@ -1,0 +1,51 @@
+"""Figures, times and other people's text, spelt for a reader."""
+
+import re
+from datetime import datetime, timedelta
+
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+"""What can drive a terminal, break a line or reorder the text around it, and what UTF-8 cannot encode."""
+
+_UNITS = (("y", 365 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
+
+
+def plain(text: str) -> str:
+    """The text on one line, unable to affect what surrounds it."""
+    return UNSAFE.sub(_stand_in, text)
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    if match[0].isspace():
+        return " "
+    # Marks of direction are usual in Arabic and Hebrew posts, and mean nothing to the reader.
+    return "" if "\u061c" <= match[0] <= "\u2069" else "\ufffd"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return "–"
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return f"{share:.0%}" if share == 0 or share >= 0.0995 else f"{share:.1%}"
+
+
+def score(value: float | None, digits: int = 1) -> str:
+    return "–" if value is None else f"{value:z,.{digits}f}"
+
+
+def moment(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
+
+
+def iso(time: datetime) -> str:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}"
+
+
+def roughly(duration: timedelta) -> str:
+    """Rounded down, in the largest unit of which there are two: `90s`, `45m`, `3d`."""
+    seconds = max(0, int(duration.total_seconds()))
+    return next((f"{seconds // size}{unit}" for unit, size in _UNITS if seconds >= 2 * size), f"{seconds}s")
