@@ -4,7 +4,7 @@ import numpy as np
 import regex
 
 from ..jit import Array, inline, kernel
-from .spelling import INVISIBLE, normalise
+from .spelling import CONNECTORS, INVISIBLE, UNSPACED_SCRIPTS, normalise
 
 # Classes. From CONNECTOR on they may be in a hashtag, and from JOINER on in a word. 0 is a character not yet seen.
 SPACE, OTHER, PICTURE, SYMBOL, REGION, TONE, CONNECTOR, JOINER, IGNORED, MARK, DIGIT, LETTER = range(1, 13)
@@ -12,7 +12,7 @@ SPACE, OTHER, PICTURE, SYMBOL, REGION, TONE, CONNECTOR, JOINER, IGNORED, MARK, D
 SCRIPTS = (
     *("Common", "Latin", "Cyrillic", "Arabic", "Devanagari", "Greek", "Hebrew", "Hangul", "Armenian", "Georgian"),
     *("Bengali", "Gujarati", "Gurmukhi", "Tamil", "Telugu", "Kannada", "Malayalam", "Oriya", "Sinhala", "Ethiopic"),
-    *("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar"),
+    *UNSPACED_SCRIPTS,
 )
 """Those from Han on are written without spaces. Any that is not listed counts as Common."""
 LATIN, ARABIC, HEBREW, HAN, HIRAGANA, KATAKANA = map(
@@ -33,8 +33,7 @@ _CLASSES = {
     SYMBOL: r"(?![#*0-9])\p{Emoji}",
     JOINER: r"[\u200c\u200d]",
     IGNORED: f"[{INVISIBLE}]",
-    # The punctuation that X allows in a hashtag.
-    CONNECTOR: r"[_\ua67e\u05be\u05f3\u05f4\uff5e\u301c\u309b\u309c\u30a0\u30fb\u3003\u0f0b\u0f0c\u00b7]",
+    CONNECTOR: f"[{CONNECTORS}]",
     # The keycap, the apostrophe that Unicode calls a letter, and ligatures of whole phrases.
     OTHER: r"[\u20e3\u02bc\ufdfa\ufdfb]",
     MARK: r"\p{M}",
@@ -126,9 +125,9 @@ def is_alphanumeric(code: int) -> bool:
     return is_letter(code) | is_digit(code)
 
 
-def pack_words(words: list[str]) -> Array:
+def pack_words(words: str) -> Array:
     """Words of up to seven bytes as integers, for `is_among`."""
-    return np.array([int.from_bytes(word.encode()) for word in words], np.int64)
+    return np.array([int.from_bytes(word.encode()) for word in words.split()], np.int64)
 
 
 @inline

@@ -16,13 +16,12 @@ from .characters import (
     read_before,
 )
 
-_SCHEMES = pack_words(["http", "https", "ftp"])
-_WWW = pack_words(["www"])
-_RT = pack_words(["rt"])
+_MAX_HOST = 255
+_SCHEMES = pack_words("http https ftp")
+_WWW = pack_words("www")
+_RT = pack_words("rt")
 # Without a scheme or a path, "done.it" and "now.so" are more often a missing space than an address.
-_DOMAINS = pack_words(
-    "com org net edu gov mil info biz io co tv fm ly app dev uk ru jp cn br au fr nl eu social".split()
-)
+_DOMAINS = pack_words("com org net edu gov mil info biz io co tv fm ly app dev uk ru jp cn br au fr nl eu social")
 
 
 @inline
@@ -71,7 +70,7 @@ def host_end(text: Array, start: int) -> tuple[int, bool, bool]:
         while is_alphanumeric(byte(text, i)):
             i += 1
         code = byte(text, i)
-        if not (_is_one_of(code, b".-_+@") and is_alphanumeric(byte(text, i + 1))):
+        if not (_is_one_of(code, b".-_+@") and is_alphanumeric(byte(text, i + 1))) or i - start > _MAX_HOST:
             break
         if code == ord("."):
             www |= is_among(text, start, i, _WWW)
@@ -83,7 +82,7 @@ def host_end(text: Array, start: int) -> tuple[int, bool, bool]:
         i += 1
     if dots == 0 or i - label < 2 or not (is_letter(byte(text, label)) and is_letter(byte(text, i - 1))):
         return i, False, False
-    has_path = code == ord("/") and byte(text, label) >= ord("a") and byte(text, i + 1) > ord(" ")
+    has_path = code == ord("/") and i - label <= 4 and byte(text, label) >= ord("a") and byte(text, i + 1) > ord(" ")
     return i, www or mailbox or has_path or is_among(text, label, i, _DOMAINS), mailbox
 
 

@@ -1,5 +1,6 @@
 """One pass over a batch's UTF-8 that finds, spells and hashes its tokens."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from ..corpus import EMOJI, HASHTAG, LINK, MENTION, STOP, WORD
 from ..jit import Array, inline, kernel
 from ..strings import Strings, hash_span
 from .characters import (
+    ARABIC,
     CAPITALS,
     COMPLEX,
     CONNECTOR,
@@ -57,7 +59,7 @@ class Scanned(NamedTuple):
     strings: Strings
 
 
-def scan(texts: list[str], characters: Characters, emoji: bool) -> Scanned:
+def scan(texts: Sequence[str], characters: Characters, emoji: bool) -> Scanned:
     text = _join(texts)
     if characters.learn(text) != len(texts) + 1:
         text = _join([each.replace("\0", " ") for each in texts])
@@ -70,7 +72,7 @@ def scan(texts: list[str], characters: Characters, emoji: bool) -> Scanned:
     return Scanned(offsets, kinds[:count], traits[:count], strings)
 
 
-def _join(texts: list[str]) -> Array:
+def _join(texts: Sequence[str]) -> Array:
     """With a NUL before and after each text, which stops every look ahead and behind."""
     try:
         data = b"\0".join([b"", *map(str.encode, texts), b""])
@@ -197,7 +199,9 @@ def _spell(text: Array, table: Array, token: int, start: int, end: int, chars: A
         return at, script, WORD
     if length > (MAX_WORD if token == WORD else MAX_TAG):
         return at, 0, STOP
-    if token == WORD and (length == 1 or (first == DIGIT and letters <= 2)):
+    # A number with a unit or an ending, or with the Arabic particles that are written in front.
+    number = letters <= 2 and (first == DIGIT or (script == ARABIC and last == DIGIT))
+    if token == WORD and (length == 1 or number):
         token = STOP
     return at, script | flags, token
 
@@ -252,7 +256,7 @@ def _scan(
                     chars[np.uint64(at + j - start)] = byte(text, j)
                 at += end - start
             elif kind == EMOJI:
-                at = _spell_emoji(text, table, start, end, chars, at) if emoji else at
+                at, kind = _spell_emoji(text, table, start, end, chars, at), EMOJI if emoji else STOP
             elif kind != _NOTHING:
                 at, trait, kind = _spell(text, table, kind, start, end, chars, at)
                 if trait & SCRIPT < HAN or kind != WORD:

@@ -1,39 +1,56 @@
-"""The stages of tokenising, in order."""
+"""The stages of tokenising, in order: scan, rewrite, choose a language, mark stop words."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import stopwords
 
-from ..corpus import STOP, Tokens
+from ..corpus import Tokens
 from ..jit import Array
-from ..strings import pack
 from ..values import Config
+from . import lexicon
 from .characters import Characters
 from .forms import term_forms
+from .languages import LANGUAGES, primary_code
+from .rewriting import Rewriter
 from .scanner import scan
+from .stopping import mark_stop_words
 
-_ENGLISH = """
-    rt via http https amp will just can now us also may might must shall get gets got getting let im ive dont doesnt
-    didnt cant wont isnt ain't aint thats youre theyre ur yet still even ever much many every one like
-""".split()
+_INDEX: dict[str | None, int] = {code: index for index, code in enumerate(LANGUAGES)}
 
 
 class Tokenizer:
     """Turns batches of texts into tokens. Not for use from two threads at once.
 
-    After a call, `accepted` (bool [posts]) says which posts pass `config.languages`.
+    The result depends only on the batch and the settings. `keep_stopwords` makes words of all stop words but
+    `config.stopwords`. After a call, `accepted` (bool [posts]) says which posts pass `config.languages`: by the
+    language that they declare, or else by the one that they seem to be in.
     """
 
     def __init__(self, config: Config, keep_stopwords: bool = False) -> None:
         self._characters = Characters()
         self._emoji = "emoji" in config.vocabularies
-        listed = [] if keep_stopwords else [*stopwords.get_stopwords("en"), *_ENGLISH]
-        self._stop = pack(listed + [form for term in config.stopwords for form in term_forms(term)]).hashes
+        self._keep_stopwords = keep_stopwords
+        self._lexicon = lexicon.build(form for term in config.stopwords for form in term_forms(term))
+        sought = config.drop_terms.union(*config.watches.values())
+        self._rewrite = Rewriter(form for term in sought for form in term_forms(term))
+        self._wanted = {primary_code(tag) for tag in config.languages}
+        self._expected = [_INDEX[code] for code in self._wanted if code in _INDEX]
         self.accepted: Array = np.ones(0, np.bool_)
 
     def __call__(self, texts: Sequence[str], langs: Sequence[str | None]) -> Tokens:
-        offsets, kinds, _, strings = scan(list(texts), self._characters, self._emoji)
-        kinds[np.isin(strings.hashes, self._stop)] = STOP
+        """`langs` has each post's declared language, as a tag such as "pt-BR", or None."""
+        codes = {tag: primary_code(tag) for tag in set(langs)}
+        declared = _column(langs, {tag: _INDEX.get(code, -1) for tag, code in codes.items()})
+        tokens = self._rewrite(scan(texts, self._characters, self._emoji), declared)
+        guessed = mark_stop_words(tokens, self._lexicon, declared, self._expected, self._keep_stopwords)
         self.accepted = np.ones(len(texts), np.bool_)
-        return Tokens(offsets, kinds, strings)
+        if self._wanted:
+            verdicts = _column(langs, {tag: code in self._wanted if code else -1 for tag, code in codes.items()})
+            self.accepted = np.where(verdicts < 0, np.isin(guessed, self._expected), verdicts > 0)
+        return Tokens(tokens.offsets, tokens.kinds, tokens.strings)
+
+
+def _column(langs: Sequence[str | None], values: dict[str | None, int]) -> Array:
+    if len(values) == 1:
+        return np.full(len(langs), values[langs[0]], np.int64)
+    return np.fromiter(map(values.__getitem__, langs), np.int64, len(langs))

@@ -21,7 +21,7 @@ from .spelling import CLITICS, ELISIONS, VOWEL_CLITIC_STEM, VOWEL_CLITICS
 _ELISIONS = pack_words(ELISIONS)
 _CLITICS = pack_words(CLITICS)
 _VOWEL_CLITICS = pack_words(VOWEL_CLITICS)
-_VOWELS = pack_words(list("aeiouhy"))
+_VOWELS = pack_words("a e i o u h y")
 _SHORTEST_CUT_POST = 110
 """In bytes. Posts are cut to fit 140 characters, so a shorter one trails off by its author's choice."""
 
@@ -57,7 +57,8 @@ def _joins(text: Array, table: Array, code: int, left: int, middle: int, right: 
     if is_digit(before) and is_digit(after):
         return code in (ord("."), ord(","), ord(":"))  # 7.2, 1,000km, 10:30pm
     if code == ord("."):
-        return middle - left == 1 and end - right == 1 and is_letter(before) and is_letter(after)  # U.S.
+        initials = before == byte(text, left) and after == byte(text, end - 1) and middle - left == end - right <= 2
+        return initials and is_letter(before) and is_letter(after)  # U.S., EE.UU.
     if code == ord("&"):
         return middle - left <= 2 and end - right <= 2  # AT&T
     if code == ord("-"):

@@ -1,0 +1,176 @@
+"""Chooses each post's language from its function words, and marks that language's stop words.
+
+A language scores a point for each word of the post that suggests it, plus a head start for being declared or
+common in the batch. So it takes two foreign function words more than native ones to leave the batch's language.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..corpus import EMOJI, STOP, WORD
+from ..jit import Array, inline, kernel
+from .characters import ARABIC, CAPITALS, HIRAGANA, KATAKANA, LATIN, SCRIPT, SCRIPTS, byte
+from .languages import ENGLISH, LANGUAGES, SCRIPT_OF
+from .lexicon import ACRONYM, EVERYWHERE, NAME, USERS, Lexicon, find, plain_hash
+from .scanner import Scanned
+from .spelling import MAX_WORD
+
+_BATCH_START = 1.5
+"""The head start of the batch's commonest language in each script. Others get less, by their share."""
+_ENGLISH_START = 0.75
+"""English turns up in every stream."""
+_DECLARED_START = 2.0
+"""Not final: some clients declare the language of their menus."""
+
+_SCRIPTS = np.array(list(SCRIPT_OF.values()))
+_FIRST = np.searchsorted(_SCRIPTS, np.arange(len(SCRIPTS) + 1))
+"""Script s has the languages `_FIRST[s]:_FIRST[s + 1]`."""
+
+
+class _Evidence(NamedTuple):
+    entries: Array  # int32 [tokens]: in the lexicon
+    scripts: Array  # uint8 [posts]: the main one
+    agreed: Array  # int64 [posts]: the languages that all its evidence suggests
+    votes: Array  # float64 [languages]: posts that are declared or plainly in each
+
+
+def mark_stop_words(tokens: Scanned, lexicon: Lexicon, declared: Array, expected: Sequence[int], keep: bool) -> Array:
+    """Change `tokens.kinds`, and return each post's language.
+
+    Languages are indices into `LANGUAGES`, and -1 in `declared` is none. Those `expected` are assumed when the
+    batch gives no evidence. With `keep`, only the user's stop words are stopped.
+    """
+    posts = len(declared)
+    entries, scripts = np.empty(len(tokens.kinds), np.int32), np.empty(posts, np.uint8)
+    evidence = _Evidence(entries, scripts, np.empty(posts, np.int64), np.zeros(len(LANGUAGES)))
+    _gather(tokens, lexicon, declared, evidence, np.empty(4 * MAX_WORD, np.uint8))
+    starts, usual = _head_starts(evidence.votes, expected)
+    chosen = np.empty(posts, np.int64)
+    _mark(tokens, lexicon, declared, evidence, starts, usual, keep, np.empty(len(LANGUAGES)), chosen)
+    return chosen
+
+
+def _head_starts(votes: Array, expected: Sequence[int]) -> tuple[Array, Array]:
+    """By language, its head start. By script, its commonest language."""
+    votes[list(expected)] += 1
+    starts, usual = np.zeros(len(LANGUAGES)), np.zeros(len(SCRIPTS), np.int64)
+    for script in set(SCRIPT_OF.values()):
+        first, last = _FIRST[script : script + 2].tolist()
+        usual[script] = first
+        if last - first > 1:
+            votes[first] += 0.0 if votes[first:last].any() else 1.0
+            usual[script] += votes[first:last].argmax()
+            starts[first:last] = _BATCH_START * np.sqrt(votes[first:last] / votes[usual[script]])
+    starts[ENGLISH] = max(starts[ENGLISH], _ENGLISH_START)
+    return starts, usual
+
+
+@inline
+def _main_script(tokens: Scanned, first: int, last: int) -> int:
+    """Latin names and tags are common in other scripts, so a third of the terms is enough for one of those."""
+    latin = others = lead = script = 0
+    for i in range(first, last):
+        each = byte(tokens.traits, i) & SCRIPT if byte(tokens.kinds, i) <= STOP else 0
+        each = HIRAGANA if each == KATAKANA else each
+        latin += each == LATIN
+        if each > LATIN:
+            others += 1
+            script = script if lead else each
+            lead += 1 if each == script else -1
+    return script if others and 2 * others >= latin else LATIN
+
+
+@kernel
+def _gather(tokens: Scanned, lexicon: Lexicon, declared: Array, evidence: _Evidence, scratch: Array) -> None:
+    chars, starts, ends, hashes = tokens.strings
+    for post in range(len(declared)):
+        first, last = tokens.offsets[post], tokens.offsets[post + 1]
+        agreed = -1
+        hits = scripts = 0
+        for i in range(first, last):
+            script = byte(tokens.traits, i) & SCRIPT
+            key = hashes[np.uint64(i)]
+            if script == ARABIC and ends[i] - starts[i] <= len(scratch):
+                key = plain_hash(chars, starts[i], ends[i], scratch, 0)
+            entry = evidence.entries[np.uint64(i)] = find(lexicon, key)
+            suggested = lexicon.evidence[entry]
+            agreed &= suggested if suggested else -1
+            hits += suggested != 0
+            scripts |= script
+        evidence.agreed[post] = agreed
+        evidence.scripts[post] = _main_script(tokens, first, last) if scripts > LATIN else LATIN
+        if declared[post] >= 0:
+            evidence.votes[declared[post]] += 1
+        elif hits >= 2 and agreed and agreed & (agreed - 1) == 0:
+            language = 0
+            while agreed >> language > 1:
+                language += 1
+            evidence.votes[language] += 1
+
+
+@inline
+def _best(lexicon: Lexicon, entries: Array, scores: Array, first: int, last: int) -> int:
+    """Add the evidence of a post's entries to the scores of the languages `first:last`, and return the winner."""
+    previous = 0
+    for entry in entries:
+        suggested = lexicon.evidence[entry]
+        if suggested and entry != previous:
+            previous = entry
+            for language in range(first, last):
+                scores[np.uint64(language)] += suggested >> language & 1
+    best = first
+    for language in range(first, last):
+        best = language if scores[language] > scores[best] else best
+    return best
+
+
+@inline
+def _quotes_english(lexicon: Lexicon, entries: Array, language: int) -> bool:
+    """Whether a post has two English stop words that its own language does not account for."""
+    found = 0
+    for entry in entries:
+        found += lexicon.stops[entry] >> ENGLISH & ~lexicon.evidence[entry] >> language & 1
+    return found >= 2
+
+
+@kernel
+def _mark(
+    tokens: Scanned,
+    lexicon: Lexicon,
+    declared: Array,
+    evidence: _Evidence,
+    starts: Array,
+    usual: Array,
+    keep: bool,
+    scores: Array,
+    chosen: Array,
+) -> None:
+    usual_lists = EVERYWHERE
+    for language in usual:
+        usual_lists |= 1 << language if _SCRIPTS[language] != LATIN else 0
+    usual_lists |= 1 << usual[LATIN]
+    for post in range(len(declared)):
+        first, last, script = tokens.offsets[post], tokens.offsets[post + 1], evidence.scripts[post]
+        entries = evidence.entries[first:last]
+        language = usual[script]
+        if not (evidence.agreed[post] >> language & 1 and declared[post] in (-1, language)):
+            for each in range(_FIRST[script], _FIRST[script + 1]):
+                scores[each] = starts[each] + _DECLARED_START * (each == declared[post])
+            language = _best(lexicon, entries, scores, _FIRST[script], _FIRST[script + 1])
+        chosen[post] = language
+
+        # Words in the post's other scripts go by the batch.
+        lists = usual_lists & ~(1 << usual[script]) | 1 << language
+        if language != ENGLISH and (script != LATIN or _quotes_english(lexicon, entries, language)):
+            lists |= 1 << ENGLISH
+        for i in range(first, last):
+            stops, kind = lexicon.stops[np.uint64(byte(evidence.entries, i))], byte(tokens.kinds, i)
+            kind = (WORD if keep else STOP) if stops & lists else kind
+            if stops >= USERS:
+                if stops & NAME or (stops & ACRONYM and tokens.traits[i] & CAPITALS):
+                    kind = WORD
+                if stops & USERS and kind <= EMOJI:
+                    kind = STOP
+            tokens.kinds[np.uint64(i)] = kind
