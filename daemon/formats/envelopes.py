@@ -1,0 +1,65 @@
+"""Records that only hold other records, and notices that hold nothing."""
+
+from collections.abc import Collection
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from .format import Format, Packed
+from .values import Deletion
+
+# Keys under which pages and exports keep their posts, and keys that mark a message from the service itself.
+_WRAPPERS = ("payload", "statuses", "results", "tweets", "posts", "feed", "data", "items", "tweet", "post", "_source")
+_NOTICE_KEYS = """
+    limit warning disconnect status_withheld user_withheld scrub_geo tweet_edit undrop user_undelete user_unprotect
+    user_unsuspend delete friends friends_str control errors error info warn meta connection_issue
+"""
+_NOTICES = frozenset(_NOTICE_KEYS.split())
+
+
+class Connect(Struct, gc=False):
+    """Kafka Connect's JSON converter. The payload is a record, a string that holds one, or null."""
+
+    schema: Raw
+    payload: Raw
+
+
+class ConnectDelete(Struct, rename="pascal", forbid_unknown_fields=True, gc=False):
+    """A delete notice from the Twitter source connector, whose tweets are read by their field names."""
+
+    status_id: int
+    user_id: int | None
+
+
+class Search(Struct, gc=False):
+    statuses: list[Raw]
+
+
+class PremiumSearch(Struct, rename="camel", gc=False):
+    results: list[Raw]
+    request_parameters: Raw
+
+
+def unwrap(record: dict[str, Any]) -> Packed | None:
+    """The records in an envelope of no particular format, if this is one."""
+    for key in _WRAPPERS:
+        inner = record.get(key)
+        if isinstance(inner, list):
+            return Packed(list(map(msgspec.json.encode, inner)))
+        if isinstance(inner, dict) or (key == "payload" and isinstance(inner, str)):
+            return Packed([msgspec.json.encode(inner)])
+    return None
+
+
+def is_notice(keys: Collection[str]) -> bool:
+    """For a record without text. X's errors have a title and a detail."""
+    return not _NOTICES.isdisjoint(keys) or ("title" in keys and "detail" in keys)
+
+
+FORMATS = (
+    Format(Connect, lambda envelope, options: Packed([envelope.payload])),
+    Format(ConnectDelete, lambda notice, options: Deletion("post", str(notice.status_id))),
+    Format(Search, lambda page, options: Packed(page.statuses)),
+    Format(PremiumSearch, lambda page, options: Packed(page.results)),
+)

@@ -1,0 +1,37 @@
+"""Parses a JSON record, putting right the small faults that real ones have."""
+
+import json
+import re
+from typing import Any
+
+import msgspec
+
+from .format import MISFITS
+from .reasons import KEEP_ALIVE, NOT_JSON, NOT_UTF8, TOO_DEEP
+from .values import Skip
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+# Numbers with a point or an exponent stay as they were written, since they may be ids.
+decode_any = msgspec.json.Decoder(float_hook=str).decode
+decode_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
+
+
+def repair(record: bytes) -> tuple[bytes, Any] | Skip:
+    """A record that `decode_any` refused, as strict JSON and as a value.
+
+    Texts are cut in the middle of an emoji, Python writes NaN, and lines are copied with their comma.
+    """
+    record = record.strip().removesuffix(b",")
+    if not record:
+        return KEEP_ALIVE
+    try:
+        value = json.loads(record.decode("utf-8-sig"), strict=False, parse_float=str, parse_constant=lambda _: None)
+        strict = _SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode()
+        return strict, decode_any(strict)
+    except UnicodeDecodeError:
+        return NOT_UTF8
+    except RecursionError:
+        return TOO_DEEP
+    except MISFITS:
+        return NOT_JSON

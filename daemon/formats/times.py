@@ -1,0 +1,134 @@
+"""Reads times, however they are spelt."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+
+from .reasons import AMBIGUOUS_DATE, AMBIGUOUS_ZONE, BAD_TIME, NO_TIME
+from .values import EPOCH, DateOrder, Options
+
+END = datetime(2200, 1, 1, tzinfo=UTC)
+"""Times are in `[EPOCH, END)`, which leaves room for arithmetic in any unit."""
+
+# A draft without a usable time carries one of these, so that one bad post does not fail its page.
+MISSING, UNREADABLE, EITHER_ORDER, UNKNOWN_ZONE = (datetime(1, 1, day, tzinfo=UTC) for day in range(1, 5))
+FAULTS = {MISSING: NO_TIME, UNREADABLE: BAD_TIME, EITHER_ORDER: AMBIGUOUS_DATE, UNKNOWN_ZONE: AMBIGUOUS_ZONE}
+
+_TWITTER_EPOCH = EPOCH + timedelta(milliseconds=1288834974657)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+_MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTHS = {name: f"{number:02}" for number, name in enumerate(_MONTH_NAMES, 1)}
+
+# Abbreviations that mean one offset only. CST, IST and BST each name several zones.
+_ZONE_HOURS = {
+    **{"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3},
+    **{"JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
+    **{"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
+}
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
+_NUMERIC_DATE = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?:[ ,T]+(\d\d?)(:.*))?")
+_ZONE_NAME = re.compile(r"(.*\d|.*[AP]M) ?\b(?![AP]M$)([A-Z]{2,5}|[A-Z][A-Za-z. ]+ Time)")
+_OFFSET_AFTER_NAME = re.compile(r"(?:GMT|UTC)(?=[-+]\d)| \(.*\)$| UTC$(?<=[-+]\d{4} UTC)")
+
+
+def read_time(value: object, options: Options) -> datetime:
+    """The UTC time that a string or number spells, or else one of `FAULTS`."""
+    if value is None:
+        return MISSING
+    text = str(value).strip()
+    try:
+        if len(text) == 30 and text[19:26] == " +0000 " and text[4:7] in _MONTHS:
+            return datetime.fromisoformat(f"{text[26:]}-{_MONTHS[text[4:7]]}-{text[8:10]}T{text[11:19]}Z")
+        time = _parse(text, options.date_order, options.timezone)
+        if time.tzinfo is None:
+            time = datetime.combine(time, time.time(), options.timezone)
+        return time.astimezone(UTC)
+    except (ValueError, OverflowError):
+        return UNREADABLE
+
+
+def time_of_id(post_id: str) -> datetime:
+    """The time that a tweet id holds, or `MISSING`. Shorter numbers are counters, or other services' ids."""
+    if not (17 <= len(post_id) <= 19 and post_id.isdecimal()):
+        return MISSING
+    time = _TWITTER_EPOCH + timedelta(milliseconds=int(post_id) >> 22)
+    return time if time < datetime.now(UTC) + timedelta(days=1) else MISSING
+
+
+def _parse(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
+    if not 0 < len(text) <= 80:
+        return UNREADABLE if text else MISSING
+    if text[4:5] == "-":
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError:
+            pass
+    if _NUMBER.fullmatch(text):
+        return _from_number(text)
+    text = _OFFSET_AFTER_NAME.sub("", " ".join(text.split()))
+    if named := _ZONE_NAME.fullmatch(text):
+        time = _from_date(named[1], order)
+        return time if time.tzinfo else _in_zone(time, named[2], zone)
+    return _from_date(text, order, zone)
+
+
+def _from_number(text: str) -> datetime:
+    """A date without separators, a spreadsheet's day number, or a Unix time in the unit that its size implies."""
+    if len(text) in (8, 14) and text.startswith(("19", "20")) and text.isdecimal():
+        return datetime.fromisoformat(f"{text[:8]}T{text[8:] or '00'}")
+    number = int(text) if text.isdecimal() else float(text.replace(",", "."))
+    if 25_569 <= number < 100_000:
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if 10**8 <= number / per_second < 10**10:
+            return EPOCH + timedelta(microseconds=number * 10**6 // per_second)
+    return UNREADABLE
+
+
+def _from_date(text: str, order: DateOrder | None, zone: tzinfo = UTC) -> datetime:
+    if not (numeric := _NUMERIC_DATE.fullmatch(text)):
+        return _from_words(text, zone) if re.search("[A-Za-z]{3}|^[0-9]{8}T", text) else UNREADABLE
+    first, separator, second, third, hour, rest = numeric.groups()
+    if len(first) == 4:
+        year, month, day = first, second, third
+    elif len(third) not in (2, 4):
+        return UNREADABLE
+    elif order := order or _evident_order(int(first), int(second), separator):
+        day, month = (first, second) if order == "dmy" else (second, first)
+        year = third if len(third) == 4 else f"20{third}"
+    else:
+        return EITHER_ORDER
+    if rest and rest[-2:].upper() in ("AM", "PM") and int(hour) <= 12:
+        hour, rest = str(int(hour) % 12 + 12 * (rest[-2] in "Pp")), rest[:-2].rstrip()
+    return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{hour or 0:0>2}{(rest or '').replace(' ', '')}")
+
+
+def _evident_order(first: int, second: int, separator: str) -> DateOrder | None:
+    """Where dates are written with dots, the day comes first."""
+    if second > 12:
+        return "mdy"
+    return "dmy" if first > 12 or first == second or separator == "." else None
+
+
+@lru_cache(maxsize=1024)
+def _from_words(text: str, zone: tzinfo) -> datetime:
+    """A date with its month's name. The parser fills in what is left out, so two fillings must agree."""
+    from dateutil.parser import parse  # Slow to import, and seldom needed.
+
+    names = []
+
+    def note_zone(name: str | None, offset: int | None) -> tzinfo | None:
+        names.append(name)
+        return None if offset is None else timezone(timedelta(seconds=offset))
+
+    text = text.replace("·", " ")
+    time, other = (parse(text, default=datetime(2000 + n, n, n), tzinfos=note_zone) for n in (1, 3))
+    if time != other or (not any(month in text.title() for month in _MONTH_NAMES) and text[8:9] != "T"):
+        return UNREADABLE
+    return _in_zone(time, names[0], zone) if time.tzinfo is None and names and names[0] else time
+
+
+def _in_zone(time: datetime, name: str, chosen: tzinfo) -> datetime:
+    if name in _ZONE_HOURS:
+        return time.replace(tzinfo=timezone(timedelta(hours=_ZONE_HOURS[name])))
+    return UNKNOWN_ZONE if chosen is UTC else time

@@ -1,0 +1,166 @@
+"""X's v2 API: stream lines and pages, tweets that twarc2 has flattened, and compliance events."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Raw, Struct
+
+from ...models.values import Post
+from .format import Format, Item, Result
+from .reasons import NO_TEXT, NOTICE
+from .strings import read_language, unescape
+from .times import read_time
+from .twitter import Entities, links_of
+from .values import Deletion, Options
+
+EventName = Literal[
+    "delete",
+    "drop",
+    "undrop",
+    "withheld",
+    "tweet_edit",
+    "scrub_geo",
+    "user_delete",
+    "user_undelete",
+    "user_protect",
+    "user_unprotect",
+    "user_suspend",
+    "user_unsuspend",
+    "user_withheld",
+    "user_profile_modification",
+]
+
+
+class User(Struct, gc=False):
+    id: str = ""
+    username: str | None = None
+
+
+class Note(Struct, gc=False):
+    text: str | None = None
+    entities: Entities | None = None
+
+
+class Tweet(Struct, gc=False):
+    """Also a reference to a tweet, which has a `type`, and once flattened has the rest too."""
+
+    id: str
+    type: str | None = None
+    text: str | None = None
+    created_at: str | int | None = None
+    author_id: str | None = None
+    author: User | None = None
+    lang: str | None = None
+    entities: Entities | None = None
+    note_tweet: Note | None = None
+    referenced_tweets: "list[Tweet] | None" = None
+    edit_history_tweet_ids: list[str] | None = None
+
+    def is_from_x(self) -> bool:
+        """An id and a text alone could be anyone's JSON, with its time and author under other names."""
+        return bool(self.edit_history_tweet_ids or self.referenced_tweets or (self.author_id and self.created_at))
+
+
+class Bare(Tweet, gc=False):
+    def __post_init__(self) -> None:
+        if self.text is None or not self.is_from_x():
+            raise ValueError("not a v2 tweet")
+
+
+class Includes(Struct, gc=False):
+    tweets: list[Tweet] = []
+    users: list[User] = []
+
+
+class Page(Struct, gc=False):
+    data: Tweet | list[Tweet]
+    includes: Includes | None = None
+    matching_rules: Raw = Raw()
+
+    def __post_init__(self) -> None:
+        if not (self.includes or self.matching_rules or any(map(Tweet.is_from_x, self.tweets()))):
+            raise ValueError("not a v2 response")
+
+    def tweets(self) -> list[Tweet]:
+        return self.data if isinstance(self.data, list) else [self.data]
+
+
+class Event(Struct, gc=False):
+    event_at: str | None = None
+    tweet: Tweet | None = None
+    user: User | None = None
+
+
+class Compliance(Struct, gc=False):
+    data: dict[EventName, Event]
+
+    def __post_init__(self) -> None:
+        if len(self.data) != 1:
+            raise ValueError("not one event")
+
+
+class JobResult(Struct, gc=False):
+    """A line of a batch compliance job's results."""
+
+    id: str
+    action: Literal["delete"]
+    reason: str
+    redacted_at: str | None = None
+
+
+def _read_tweet(tweet: Tweet, included: Mapping[str, Tweet], handles: Mapping[str, str], options: Options) -> Item:
+    if tweet.text is None:
+        return NO_TEXT
+    source = tweet
+    for reference in tweet.referenced_tweets or ():
+        if reference.type == "retweeted":
+            source = included.get(reference.id, reference)
+    first = source.edit_history_tweet_ids[0] if source.edit_history_tweet_ids else source.id
+    whole = source.note_tweet if source.note_tweet and source.note_tweet.text else source if source.text else tweet
+    author = tweet.author_id or (tweet.author.id if tweet.author else "")
+    if options.handles:
+        author = (tweet.author and tweet.author.username) or handles.get(author) or author
+    return Post(
+        tweet.id,
+        read_time(tweet.created_at, options),
+        author,
+        unescape(whole.text or ""),
+        None if first == tweet.id else first,
+        read_language(source.lang or tweet.lang),
+        links_of(whole.entities),
+    )
+
+
+def read_page(page: Page, options: Options) -> Result:
+    """Included tweets are context, not posts of the stream: they only lend retweets their full text."""
+    includes = page.includes or Includes()
+    included = {tweet.id: tweet for tweet in includes.tweets}
+    handles = {user.id: user.username or "" for user in includes.users} if options.handles else {}
+    if isinstance(page.data, list):
+        return [_read_tweet(tweet, included, handles, options) for tweet in page.data]
+    return _read_tweet(page.data, included, handles, options)
+
+
+def read_compliance(notice: Compliance, options: Options) -> Item:
+    [(name, event)] = notice.data.items()
+    if name in ("delete", "drop"):
+        return Deletion("post", event.tweet.id if event.tweet else "", read_time(event.event_at, options))
+    if name in ("user_delete", "user_protect", "user_suspend"):
+        return Deletion("author", event.user.id if event.user else "", read_time(event.event_at, options))
+    return NOTICE
+
+
+def read_job_result(line: JobResult, options: Options) -> Item:
+    return NOTICE if line.reason == "scrub_geo" else Deletion("post", line.id, read_time(line.redacted_at, options))
+
+
+FORMATS = (
+    Format(Page, read_page),
+    Format(
+        Bare,
+        lambda tweet, options: _read_tweet(tweet, {}, {}, options),
+        any_of=("edit_history_tweet_ids", "referenced_tweets", "author_id"),
+    ),
+    Format(Compliance, read_compliance),
+    Format(JobResult, read_job_result),
+)
