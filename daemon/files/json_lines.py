@@ -1,0 +1,59 @@
+"""Files with a JSON record on each line, bare or as server-sent events."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+
+from ..formats import Skip
+from ..formats.syntax import repair
+from .chunk import Chunk
+from .streams import split_lines
+
+
+def json_chunk(records: Sequence[bytes], lines: Sequence[int]) -> Chunk:
+    """Records, and the line on which each starts."""
+
+    def names(index: int) -> list[str]:
+        repaired = repair(records[index])
+        return list(repaired[1]) if not isinstance(repaired, Skip) and isinstance(repaired[1], dict) else []
+
+    return Chunk(lambda decoder: decoder.read(records), lambda index: f"line {lines[index]}", names)
+
+
+def read_lines(blocks: Iterable[bytes]) -> Iterator[Chunk]:
+    """Blank lines are not records."""
+    first = 1
+    for lines in split_lines(blocks):
+        numbers: Sequence[int] = range(first, first + len(lines))
+        first += len(lines)
+        if any(map(bytes.isspace, lines)):
+            numbers = [number for number, line in zip(numbers, lines, strict=True) if not line.isspace()]
+            lines = [line for line in lines if not line.isspace()]
+        yield json_chunk(lines, numbers)
+
+
+def read_events(blocks: Iterable[bytes]) -> Iterator[Chunk]:
+    """A named event becomes the record that Mastodon's WebSocket sends for it. Comments are not records."""
+    number, event = 0, ""
+    for lines in split_lines(blocks):
+        records, numbers = [], []
+        for line in lines:
+            number += 1
+            field, _, value = line.partition(b":")
+            if field == b"event":
+                event = value.strip().decode(errors="replace")
+            elif field == b"data":
+                records.append(_event_record(event, value.strip()))
+                numbers.append(number)
+                event = ""
+            elif field not in (b"", b"id", b"retry") and not line.isspace():
+                records.append(line)
+                numbers.append(number)
+        yield json_chunk(records, numbers)
+
+
+def _event_record(event: str, data: bytes) -> bytes:
+    if not event:
+        return data
+    payload = msgspec.Raw(data) if data.startswith((b"{", b"[")) else data.decode(errors="replace")
+    return msgspec.json.encode({"event": event, "payload": payload})
