@@ -30,10 +30,14 @@ class SnapshotRow(Struct, frozen=True):
     window_end: datetime
     posts: int
     new_posts: int
+    total_posts: int
+    """The sum of `new_posts` since the stream began."""
     authors: int
     topics: int
     multi_topic_share: float | None
     npmi: float | None
+    ranking: Ranking | None
+    """The one shown. None if the snapshot has no list."""
 
 
 class TopicRow(Struct, frozen=True):
@@ -110,13 +114,15 @@ class StoryRow(Struct, frozen=True):
     """A story in a period, with the topics that were merged into it."""
 
     topic: TopicRow
-    """Its largest topic in the period, as it last was in the period."""
+    """Its largest topic in the period, as it was near its height."""
     story_id: int
     posts: int
     """Posts that arrived in the period, each counted once."""
     share: float
     """Of all the posts that arrived in the period."""
+    peak_burst: float | None
     topic_ids: list[int]
+    """Largest first."""
 
 
 class Series(Struct, frozen=True):
@@ -130,7 +136,7 @@ class Series(Struct, frozen=True):
 
 
 class Timeline(Struct, frozen=True):
-    """Evenly spaced points, a whole number of steps apart. Where no snapshot was written, all is zero."""
+    """Evenly spaced points, a whole number of steps apart. Each shows the newest snapshot still in its window."""
 
     times: list[datetime]
     """When each point ends."""

@@ -1,0 +1,85 @@
+-- CROSS JOIN fixes the order in which SQLite visits the tables.
+
+CREATE VIEW streams AS
+SELECT stream, version, settings, outcomes, origin, snapshot_id, committed_at
+FROM stored_streams
+WHERE settings IS NOT NULL;
+
+-- The history is joined in for its index by topic.
+CREATE VIEW topic_lists AS
+SELECT h.snapshot_id, h.topic_id,
+    CASE json_extract(e.value, '$[0]') WHEN 0 THEN 'word' WHEN 1 THEN 'hashtag' ELSE 'emoji' END AS vocabulary,
+    r.ranking,
+    json_extract(e.value, '$[2]') AS terms,
+    json_extract(e.value, '$[3]') / 1e4 AS umass,
+    json_extract(e.value, '$[4]') / 1e4 AS pmi,
+    json_extract(e.value, '$[5]') / 1e4 AS npmi,
+    json_extract(e.value, '$[6]') / 1e4 AS nz
+FROM stored_history AS h
+CROSS JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
+CROSS JOIN json_each(l.lists) AS e
+CROSS JOIN ranking_bits AS r ON json_extract(e.value, '$[1]') & r.bit;
+
+CREATE VIEW topic_terms AS
+SELECT h.snapshot_id, h.topic_id,
+    CASE json_extract(e.value, '$[0]') WHEN 0 THEN 'word' WHEN 1 THEN 'hashtag' ELSE 'emoji' END AS vocabulary,
+    t.key + 1 AS rank,
+    t.value AS term,
+    CAST(json_extract('[' || json_extract(e.value, '$[7]') || ']', '$[' || t.key || ']') AS REAL) AS score
+FROM stored_history AS h
+CROSS JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
+CROSS JOIN json_each(l.lists) AS e ON json_array_length(e.value) = 8
+CROSS JOIN json_each('[' || replace(json_quote(json_extract(e.value, '$[2]')), ' ', '","') || ']') AS t;
+
+CREATE VIEW topic_examples AS
+SELECT v.topic_id,
+    json_extract(e.value, '$[0]') AS post_id,
+    json_extract(e.value, '$[1]') AS author,
+    json_extract(e.value, '$[2]') AS created_at,
+    json_extract(e.value, '$[3]') AS text
+FROM stored_evidence AS v
+CROSS JOIN json_each(v.examples) AS e;
+
+CREATE VIEW topic_sources AS
+SELECT v.topic_id,
+    json_extract(e.value, '$[0]') AS kind,
+    json_extract(e.value, '$[1]') AS value,
+    json_extract(e.value, '$[2]') AS posts
+FROM stored_evidence AS v
+CROSS JOIN json_each(v.sources) AS e;
+
+CREATE VIEW current_topics AS
+SELECT s.stream, s.window_end, h.topic_id, l.label,
+    coalesce(json_extract(l.lists, '$[0][2]'), '') AS words,
+    coalesce(json_extract(l.lists, '$[1][2]'), '') AS hashtags,
+    h.posts, h.new_posts, h.authors,
+    round(h.share, 4) AS share,
+    round(coalesce(h.burst, 0), 2) AS burst,
+    json_extract(l.lists, '$[0][5]') / 1e4 AS npmi,
+    t.born_at
+FROM stored_streams AS newest
+CROSS JOIN snapshots AS s ON s.snapshot_id = newest.snapshot_id
+CROSS JOIN stored_history AS h ON h.snapshot_id = s.snapshot_id
+CROSS JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
+CROSS JOIN topics AS t ON t.topic_id = h.topic_id;
+
+-- Nothing runs ANALYZE on a live store, so the planner is told once what a month-old one looks like.
+ANALYZE sqlite_master;
+INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
+    ('stored_streams', 'sqlite_autoindex_stored_streams_1', '2 1'),
+    ('snapshots', 'snapshots_by_stream', '40000 20000 1'),
+    ('snapshots', 'snapshots_by_time', '40000 20000 1 1'),
+    ('topics', 'topics_by_end', '100000 50000 3'),
+    ('topics', 'topics_by_story', '100000 2'),
+    ('topic_events', 'topic_events_by_snapshot', '200000 100000 5 1'),
+    ('topic_events', 'topic_events_by_topic', '200000 3'),
+    ('topic_events', 'topic_events_by_other', '50000 2'),
+    ('watch_history', 'watch_history', '120000 3 1'),
+    ('stored_history', 'stored_history', '5000000 128 1'),
+    ('stored_history', 'stored_history_by_topic', '5000000 200 1 1 1'),
+    ('stored_lists', 'sqlite_autoindex_stored_lists_1', '5000000 128 1'),
+    ('keyword_periods', 'keyword_periods', '300 150 1'),
+    ('stored_keywords', 'stored_keywords', '5000000 15000 2 1'),
+    ('stored_posts', 'stored_posts_by_id', '40000000 1 1'),
+    ('stored_posts', 'stored_posts_by_snapshot', '40000000 1000 2');
+ANALYZE sqlite_master;

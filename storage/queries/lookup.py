@@ -1,0 +1,66 @@
+"""Finding topics by their terms."""
+
+import unicodedata
+from datetime import datetime
+
+from ..rows import TopicRow
+from ..sql import Sql
+from . import listings
+
+MAX_WORDS = 8
+_PERIODS_AT_ONCE = 32
+_SIGNS = ("", "#", "$")
+
+
+def search(sql: Sql, stream: str, text: str, at: datetime | None = None, limit: int = 20) -> list[TopicRow]:
+    """Topics whose shown lists have had, by `at`, a term that begins with each of the first eight words of `text`.
+
+    Letter case, `#` and `$` make no difference. The topics that list the words at `at` come first, whole words before
+    beginnings. Then come the others, the most recent first, each as it was when it listed them.
+    """
+    words = [_spellings(word) for word in text.split() if word.lstrip("#$")][:MAX_WORDS]
+    newest = listings.snapshot(sql, stream, at)
+    if not words or not newest:
+        return []
+    live = [topic for topic in listings.listed(sql, newest.snapshot_id) if _lists_all(topic, words)]
+    live.sort(key=lambda topic: -sum(not word.isdisjoint(topic.words + topic.hashtags) for word in words))
+    if len(live) >= limit:
+        return live[:limit]
+    hits = _hits(sql, stream, words, newest.snapshot_id, {topic.topic_id for topic in live}, limit - len(live))
+    # The oldest period can name snapshots that retention has taken. The topic's last row stands in for them.
+    past = {row.topic_id: row for row in listings.as_of(sql, hits)}
+    for row in listings.as_of(sql, [(topic_id, newest.snapshot_id) for topic_id, _ in hits]):
+        if row.topic_id not in past or _lists_all(row, words):
+            past[row.topic_id] = row
+    return live + sorted(past.values(), key=lambda row: (-row.snapshot_id, row.topic_id))
+
+
+def _spellings(word: str) -> set[str]:
+    word = unicodedata.normalize("NFKC", word).lstrip("#$")
+    return {sign + form for sign in _SIGNS for form in (word.lower(), word.casefold())}
+
+
+def _lists_all(topic: TopicRow, words: list[set[str]]) -> bool:
+    return all(any(term.startswith(tuple(word)) for term in topic.words + topic.hashtags) for word in words)
+
+
+def _hits(
+    sql: Sql, stream: str, words: list[set[str]], last: int, known: set[int], limit: int
+) -> list[tuple[int, int]]:
+    """Topics and the snapshots by which they had listed every word, looking back until there are enough."""
+    query = "SELECT period FROM keyword_periods WHERE stream = :stream AND period <= :last ORDER BY period DESC"
+    periods = sql.column(query, stream=stream, last=last)
+    query = """SELECT k.period, k.topic_id, min(k.snapshot_id)
+        FROM integers(:periods) AS p CROSS JOIN texts(:forms) AS f CROSS JOIN stored_keywords AS k
+        WHERE k.period = p.value AND k.term >= f.value AND k.term < f.value || :highest AND k.snapshot_id <= :last
+        GROUP BY k.period, k.topic_id"""
+    hits: dict[int, int] = {}
+    start, size = 0, 1
+    while start < len(periods) and len(hits) < limit:
+        values = {"periods": periods[start : start + size], "last": last, "highest": "\U0010ffff"}
+        found = [{(row[0], row[1]): row[2] for row in sql.rows(query, forms=word, **values)} for word in words]
+        for cell in set(found[0]).intersection(*found[1:]):
+            if (topic_id := cell[1]) not in known:
+                hits[topic_id] = max(hits.get(topic_id, 0), *(each[cell] for each in found))
+        start, size = start + size, min(2 * size, _PERIODS_AT_ONCE)
+    return sorted(hits.items(), key=lambda hit: (-hit[1], hit[0]))[:limit]

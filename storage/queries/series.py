@@ -1,0 +1,160 @@
+"""Topics and watches over time.
+
+Snapshots and topics carry running totals, so the posts between two points are a difference. A chart therefore reads
+one snapshot for each of its points, however long its range.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import pairwise
+from math import ceil
+from typing import Any, NamedTuple
+
+from ..encoding import earlier, key, stamps, utc
+from ..rows import Series, SnapshotRow, Timeline, WatchRow
+from ..sql import Sql
+from . import listings
+
+MAX_POINTS = 2000
+
+_WATCHES = """SELECT w.*, s.window_end FROM watch_history AS w JOIN snapshots AS s ON s.snapshot_id = w.snapshot_id"""
+
+
+class _Axis(NamedTuple):
+    first: SnapshotRow
+    """The first snapshot in the range."""
+    times: list[datetime]
+    marks: list[SnapshotRow | None]
+    """For each time, the range's newest snapshot by then."""
+
+    def shown(self) -> list[SnapshotRow | None]:
+        """The marks, but None where every post of the mark has left the window."""
+        return [
+            mark if mark and time - mark.window_end < mark.window_end - mark.window_start else None
+            for time, mark in zip(self.times, self.marks, strict=True)
+        ]
+
+
+def _axis(sql: Sql, stream: str, since: datetime | None, until: datetime | None, points: int) -> _Axis | None:
+    first, last = listings.first_after(sql, stream, since), listings.snapshot(sql, stream, until)
+    if not first or not last or first.snapshot_id > last.snapshot_id:
+        return None
+    step = last.window_end - last.step_start
+    end = last.window_end + (utc(until or last.window_end) - last.window_end) // step * step
+    steps = ceil((end - utc(since or first.step_start)) / step)
+    stride = ceil(steps / max(1, min(points, MAX_POINTS)))
+    times = [earlier(end, back * step) for back in range(0, steps, stride)][::-1]
+    query = """SELECT s.* FROM times(:times) AS t CROSS JOIN snapshots AS s WHERE s.snapshot_id = (
+        SELECT snapshot_id FROM snapshots WHERE stream = :stream AND window_end <= t.value
+        ORDER BY window_end DESC, snapshot_id DESC LIMIT 1
+    ) AND s.snapshot_id >= :first ORDER BY t.value"""
+    marks = sql.structs(SnapshotRow, query, times=stamps(times), stream=stream, first=first.snapshot_id)
+    return _Axis(first, times, [None] * (len(times) - len(marks)) + [*marks])
+
+
+def timeline(
+    sql: Sql,
+    stream: str,
+    topic_ids: Sequence[int],
+    since: datetime | None = None,
+    until: datetime | None = None,
+    points: int = 60,
+    merged: bool = False,
+    peaks: bool = False,
+) -> Timeline:
+    """The stream and some topics, over the steps that end after `since` and by `until`, in at most `points` points.
+
+    `merged` adds to each topic those that were merged into it. `peaks` makes `burst` the highest since the point
+    before, which takes time in proportion to the range.
+    """
+    axis = _axis(sql, stream, since, until, points)
+    if axis is None:
+        return Timeline([], [], [], {topic_id: Series([], [], [], []) for topic_id in topic_ids})
+    members = listings.merged_into(sql, topic_ids) if merged else {}
+    groups = {topic_id: [topic_id, *members.get(topic_id, [])] for topic_id in topic_ids}
+    parts = _Parts(sql, stream, axis, {member for group in groups.values() for member in group}, peaks)
+    before = axis.first.total_posts - axis.first.new_posts
+    totals = [before] + [mark.total_posts if mark else before for mark in axis.marks]
+    return Timeline(
+        axis.times,
+        [later - former for former, later in pairwise(totals)],
+        [mark.posts if mark else 0 for mark in axis.shown()],
+        {topic_id: parts.added(group) for topic_id, group in groups.items()},
+    )
+
+
+class _Parts:
+    """Single topics' figures at the points of an axis."""
+
+    def __init__(self, sql: Sql, stream: str, axis: _Axis, topic_ids: set[int], peaks: bool) -> None:
+        self._first = axis.first.snapshot_id
+        self._ends = [mark.snapshot_id if mark else self._first - 1 for mark in axis.marks]
+        self._shown = [mark is not None for mark in axis.shown()]
+        query = """SELECT topic_id, first_snapshot_id, coalesce(last_snapshot_id, :last), final_posts
+            FROM integers(:ids) AS wanted CROSS JOIN topics WHERE topic_id = wanted.value AND stream = :stream"""
+        ids = [topic_id for topic_id in topic_ids if 0 < topic_id <= listings.LAST_ID]
+        lives = sql.rows(query, ids=ids, stream=stream, last=listings.LAST_ID)
+        self._final_posts = {topic_id: final for topic_id, _, _, final in lives}
+        starts = [self._first] + [end + 1 for end in self._ends[:-1]]
+        self._points = {
+            topic_id: range(bisect_left(self._ends, max(born, self._first)), bisect_right(starts, last))
+            for topic_id, born, last, _ in lives
+        }
+        cells = [(topic_id, point) for topic_id, points in self._points.items() for point in points]
+        query = """SELECT topic_id, snapshot_id, total_posts, new_posts, posts, share, burst
+            FROM tuples(:wanted) AS w CROSS JOIN stored_history WHERE topic_id = w.a AND snapshot_id = w.b"""
+        wanted = {(id_, self._ends[point]) for id_, point in cells} | {(id_, self._first) for id_ in self._points}
+        self._rows: dict[tuple[int, int], Any] = {(row[0], row[1]): row for row in sql.rows(query, wanted=wanted)}
+        self._peaks = {}
+        if peaks:
+            query = """SELECT a, c, (
+                SELECT max(burst) FROM stored_history WHERE topic_id = w.a AND snapshot_id BETWEEN w.b AND w.c
+            ) FROM tuples(:spans) AS w"""
+            spans = [(id_, starts[at], self._ends[at]) for id_, at in cells if starts[at] <= self._ends[at]]
+            self._peaks = {(topic_id, end): peak for topic_id, end, peak in sql.rows(query, spans=spans)}
+
+    def added(self, topic_ids: list[int]) -> Series:
+        """Counts and shares add up, and the highest burst stands."""
+        size = len(self._ends)
+        series = Series([0] * size, [0] * size, [0.0] * size, [None] * size)
+        for topic_id in topic_ids:
+            opening = self._rows.get((topic_id, self._first))
+            total = opening[2] - opening[3] if opening else 0
+            for point in self._points.get(topic_id, ()):
+                cell = (topic_id, self._ends[point])
+                row = self._rows.get(cell)
+                former, total = total, row[2] if row else self._final_posts[topic_id]
+                series.new_posts[point] += total - former
+                if not self._shown[point]:
+                    continue
+                if row:
+                    series.posts[point] += row[4]
+                    series.share[point] += row[5]
+                bursts = (series.burst[point], self._peaks.get(cell), row[6] if row else None)
+                series.burst[point] = max((burst for burst in bursts if burst is not None), default=None)
+        return series
+
+
+def watches(sql: Sql, snapshot_id: int) -> list[WatchRow]:
+    """A snapshot's watches, by name."""
+    rows = sql.structs(WatchRow, f"{_WATCHES} WHERE w.snapshot_id = :snapshot_id", snapshot_id=snapshot_id)
+    return sorted(rows, key=lambda row: row.watch)
+
+
+def watch_history(
+    sql: Sql, stream: str, watch: str, since: datetime | None = None, until: datetime | None = None, points: int = 60
+) -> list[WatchRow]:
+    """A watch at up to `points` evenly spaced snapshots, oldest first. `new_posts` is since the row before."""
+    axis = _axis(sql, stream, since, until, points)
+    if axis is None:
+        return []
+    ends = sorted({mark.snapshot_id for mark in axis.marks if mark})
+    query = """SELECT w.watch, w.snapshot_id, s.window_end, w.posts, w.authors, w.share, w.burst, w.top_topic_id, (
+            SELECT sum(new_posts) FROM watch_history
+            WHERE snapshot_id > span.a AND snapshot_id <= span.b AND stream = :stream AND watch = :watch
+        ) AS new_posts
+        FROM tuples(:spans) AS span CROSS JOIN watch_history AS w JOIN snapshots AS s ON s.snapshot_id = w.snapshot_id
+        WHERE w.snapshot_id = span.b AND w.watch = :watch ORDER BY span.b"""
+    spans = list(pairwise([axis.first.snapshot_id - 1, *ends]))
+    return sql.structs(WatchRow, query, spans=spans, stream=stream, watch=key(watch))
