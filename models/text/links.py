@@ -19,6 +19,7 @@ from .characters import (
 _MAX_HOST = 255
 _SCHEMES = pack_words("http https ftp")
 _WWW = pack_words("www")
+_SHORTENER = pack_words("//t.co/")
 _RT = pack_words("rt")
 # Without a scheme or a path, "done.it" and "now.so" are more often a missing space than an address.
 _DOMAINS = pack_words("com org net edu gov mil info biz io co tv fm ly app dev uk ru jp cn br au fr nl eu social")
@@ -33,7 +34,7 @@ def _is_one_of(code: int, characters: bytes) -> bool:
 
 
 @inline
-def path_end(text: Array, table: Array, start: int) -> int:
+def _path_end(text: Array, table: Array, start: int) -> int:
     """The end of the rest of a URL, less any trailing punctuation or bracket that it did not open."""
     i = end = start
     depth = 0
@@ -52,6 +53,21 @@ def path_end(text: Array, table: Array, start: int) -> int:
         if kind >= MARK or _is_one_of(code, b"/=_#+-)"):
             end = after
         i = after
+
+
+@inline
+def url_end(text: Array, table: Array, start: int) -> int:
+    """The end of a URL whose scheme, or else whose host, ends at `start`."""
+    if not _is_one_of(byte(text, start), b":/?#"):
+        return start
+    # X's short links have only letters and digits, and people write on without a space.
+    end = start + len("://t.co/")
+    if end < len(text) and is_among(text, start + 1, end, _SHORTENER):
+        while is_alphanumeric(byte(text, end)):
+            end += 1
+        if not _is_one_of(byte(text, end), b"?#"):
+            return end
+    return _path_end(text, table, start)
 
 
 @inline

@@ -37,11 +37,11 @@ class Rewriter:
         spellings: list[str] = []
         kinds: list[int] = []
         counts = []
-        columns = (starts[which], ends[which], tokens.kinds[which], scripts)
-        for start, end, kind, script in zip(*(column.tolist() for column in columns), strict=True):
+        columns = (starts[which], ends[which], tokens.kinds[which], scripts, traits[which] & COMPLEX)
+        for start, end, kind, script, is_complex in zip(*(column.tolist() for column in columns), strict=True):
             text = data[start:end].decode()
             if kind == WORD and script >= HAN:
-                words = self._segment(text, script)
+                words = self._segment(_normalise_run(text) if is_complex else text, script)
                 spellings += [word for word, _ in words]
                 kinds += [WORD if content and len(word) <= MAX_WORD else STOP for word, content in words]
                 counts.append(len(words))
@@ -56,9 +56,14 @@ class Rewriter:
             return [word for i in range(0, len(run), _MAX_RUN) for word in self._segment(run[i : i + _MAX_RUN], script)]
         if script not in self._segmenters:
             self._segmenters[script] = segmenters.load(_LANGUAGE_OF[script])
-        run = normalise(run)
         words = self._segmenters[script](run)
+        if not self._phrases:
+            return words
         return words + [(phrase, False) for phrase in self._phrases if phrase in run and (phrase, True) not in words]
+
+
+def _normalise_run(run: str) -> str:
+    return "".join(normalise(run[i : i + _MAX_RUN]) for i in range(0, len(run), _MAX_RUN))
 
 
 def _scripts(tokens: Scanned, which: Array, declared: Array) -> Array:

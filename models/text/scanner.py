@@ -9,21 +9,14 @@ from ..corpus import EMOJI, HASHTAG, LINK, MENTION, STOP, WORD
 from ..jit import Array, inline, kernel
 from ..strings import Strings, hash_span
 from .characters import (
-    ARABIC,
     CAPITALS,
-    COMPLEX,
-    CONNECTOR,
     DIGIT,
     HAN,
-    IGNORED,
     LATIN,
-    LETTER,
-    MARK,
     PICTURE,
     REGION,
     SCRIPT,
     SYMBOL,
-    TONE,
     Characters,
     byte,
     is_alphanumeric,
@@ -31,11 +24,9 @@ from .characters import (
     is_letter,
     read,
 )
-from .links import has_scheme, host_end, is_retweet_mark, mention_end, path_end
-from .spelling import MAX_TAG, MAX_WORD, TATWEEL
+from .links import has_scheme, host_end, is_retweet_mark, mention_end, url_end
+from .spelling import MAX_WORD
 from .tags import (
-    EMOJI_STYLE,
-    KEYCAP,
     cashtag_end,
     emoji_end,
     hashtag_end,
@@ -44,10 +35,10 @@ from .tags import (
     weibo_tag_end,
 )
 from .words import compound_end, ellipsis_end, is_cut, run_end, word_end
+from .writing import write_emoji, write_term
 
 _NOTHING = -1
 _MAX_LINK = 2048
-_TATWEEL = ord(TATWEEL)
 
 
 class Scanned(NamedTuple):
@@ -84,7 +75,7 @@ def _join(texts: Sequence[str]) -> Array:
 @inline
 def _link(text: Array, table: Array, post: int, start: int, host: int) -> tuple[int, int]:
     """The kind and end of a URL whose scheme or host ends at `host`. One that was cut short is nothing."""
-    end = path_end(text, table, host) if byte(text, host) in (ord(":"), ord("/"), ord("?")) else host
+    end = url_end(text, table, host)
     tail = end
     while byte(text, tail) in (ord("."), ord(":")) and ellipsis_end(text, tail) == tail:
         tail += 1
@@ -146,66 +137,6 @@ def _from_sign(text: Array, table: Array, start: int) -> tuple[int, int]:
     return (token, end) if end > start else (_NOTHING, after)
 
 
-@inline
-def _put(chars: Array, at: int, code: int) -> int:
-    """Write a code point as UTF-8."""
-    if code < 0x80:
-        chars[np.uint64(at)] = code
-        return at + 1
-    size = 2 + (code >= 0x800) + (code >= 0x10000)
-    for i in range(at + size - 1, at, -1):
-        chars[np.uint64(i)] = 0x80 | code & 0x3F
-        code >>= 6
-    chars[np.uint64(at)] = (0xFF00 >> size & 0xFF) | code
-    return at + size
-
-
-@inline
-def _spell_emoji(text: Array, table: Array, i: int, end: int, chars: Array, at: int) -> int:
-    """Write the fully qualified form, whichever variation selectors the text has."""
-    unstyled = False
-    while i < end:
-        kind, _, code, i = read(text, table, i)
-        if kind != IGNORED:
-            if (unstyled and kind != TONE) or code == KEYCAP:
-                at = _put(chars, at, EMOJI_STYLE)
-            at = _put(chars, at, code)
-            unstyled = kind == SYMBOL
-    return _put(chars, at, EMOJI_STYLE) if unstyled else at
-
-
-@inline
-def _spell(text: Array, table: Array, token: int, start: int, end: int, chars: Array, at: int) -> tuple[int, int, int]:
-    """Write a word, tag or mention. Returns where it ends in `chars`, its traits, and its final kind."""
-    first, _, sign, _ = read(text, table, start)
-    i = start
-    length = letters = script = flags = last = 0
-    while i < end:
-        kind, traits, code, i = read(text, table, i)
-        if token == HASHTAG:
-            if length and sign == ord("#") and kind < CONNECTOR:
-                continue
-        elif code == _TATWEEL or (code == ord(".") and token != MENTION and last != DIGIT):
-            continue
-        if kind != IGNORED:
-            at = _put(chars, at, code)
-            length += 1
-            letters += kind == LETTER
-            script = max(script, traits & SCRIPT)
-            # Marks in a row may be in either order.
-            flags |= COMPLEX if kind == MARK and last == MARK else traits & COMPLEX
-            last = kind
-    if token == WORD and script >= HAN:
-        return at, script, WORD
-    if length > (MAX_WORD if token == WORD else MAX_TAG):
-        return at, 0, STOP
-    # A number with a unit or an ending, or with the Arabic particles that are written in front.
-    number = letters <= 2 and (first == DIGIT or (script == ARABIC and last == DIGIT))
-    if token == WORD and (length == 1 or number):
-        token = STOP
-    return at, script | flags, token
-
-
 @kernel
 def _scan(
     text: Array,
@@ -218,8 +149,9 @@ def _scan(
     starts: Array,
     hashes: Array,
 ) -> int:
-    count = at = posts = plain = starts[0] = 0
-    i = post = 1
+    # The leading NUL is our zero. Given a literal, numba would compile each function below twice.
+    count = at = posts = plain = starts[0] = byte(text, 0)
+    i = post = count + 1
     while i < len(text):
         code = byte(text, i)
         if code <= ord(" "):
@@ -256,11 +188,11 @@ def _scan(
                     chars[np.uint64(at + j - start)] = byte(text, j)
                 at += end - start
             elif kind == EMOJI:
-                at, kind = _spell_emoji(text, table, start, end, chars, at), EMOJI if emoji else STOP
+                at, kind = write_emoji(text, table, start, end, chars, at), EMOJI if emoji else STOP
             elif kind != _NOTHING:
-                at, trait, kind = _spell(text, table, kind, start, end, chars, at)
-                if trait & SCRIPT < HAN or kind != WORD:
-                    kind = STOP if is_cut(text, post, end) else kind
+                at, trait, kind = write_term(text, table, kind, start, end, chars, at)
+                if (trait & SCRIPT < HAN or kind != WORD) and is_cut(text, post, end):
+                    kind = STOP
             if at == begin:
                 continue
 

@@ -16,18 +16,23 @@ _CHINESE_FUNCTION = frozenset("cdefmopqruy")
 # Sudachi's nouns, verbs, adjectives and adjectival nouns, less numerals and the verbs that serve as auxiliaries.
 _JAPANESE_CONTENT = frozenset(["名詞", "動詞", "形容詞", "形状詞"])
 _JAPANESE_FUNCTION = frozenset(["数詞", "非自立可能", "助動詞語幹"])
+_PARTICLES = "的了是在和与與也都就又把被这這那我你他她它们們吗嗎呢吧啊很请請"
+_GLUED = frozenset(_PARTICLES + "不一两三四万个個人日分有会將将为為得地上中只较之以时余")
 _KANJI = regex.compile(r"\p{Han}")
-_PIECES = regex.compile(
-    r"[\p{Han}--[的了是在和与與也都就又把被这這那我你他她它们們吗嗎呢吧啊很请請]]{2,}|\p{Katakana}[\p{Katakana}ー]+",
-    regex.V1,
-)
+_PIECES = regex.compile(rf"(?:(?![{_PARTICLES}])\p{{Han}}){{2,}}|\p{{Katakana}}[\p{{Katakana}}ー]+")
 
 
 def _chinese() -> Segmenter:
     import rjieba
 
-    # Alone, a character is nearly always a function word, or a piece of a name that the dictionary lacks.
-    return lambda run: [(word, len(word) > 1 and tag[0] not in _CHINESE_FUNCTION) for word, tag in rjieba.tag(run)]
+    def is_content(word: str, tag: str) -> bool:
+        # Alone, a character is nearly always a function word, or a piece of a name that the dictionary lacks.
+        if len(word) == 1 or tag[0] in _CHINESE_FUNCTION:
+            return False
+        # Jieba guesses new words and names from what its dictionary leaves over, and glues function words on.
+        return _GLUED.isdisjoint(word) or len(rjieba.cut(word, False)) == 1
+
+    return lambda run: [(word, is_content(word, tag)) for word, tag in rjieba.tag(run)]
 
 
 def _japanese() -> Segmenter:

@@ -24,9 +24,9 @@ _ENGLISH_START = 0.75
 _DECLARED_START = 2.0
 """Not final: some clients declare the language of their menus."""
 
-_SCRIPTS = np.array(list(SCRIPT_OF.values()))
-_FIRST = np.searchsorted(_SCRIPTS, np.arange(len(SCRIPTS) + 1))
+_FIRST = np.searchsorted(list(SCRIPT_OF.values()), np.arange(len(SCRIPTS) + 1))
 """Script s has the languages `_FIRST[s]:_FIRST[s + 1]`."""
+_SHARED_SCRIPTS = np.flatnonzero(np.diff(_FIRST) > 1).tolist()
 
 
 class _Evidence(NamedTuple):
@@ -55,14 +55,12 @@ def mark_stop_words(tokens: Scanned, lexicon: Lexicon, declared: Array, expected
 def _head_starts(votes: Array, expected: Sequence[int]) -> tuple[Array, Array]:
     """By language, its head start. By script, its commonest language."""
     votes[list(expected)] += 1
-    starts, usual = np.zeros(len(LANGUAGES)), np.zeros(len(SCRIPTS), np.int64)
-    for script in set(SCRIPT_OF.values()):
+    starts, usual = np.zeros(len(LANGUAGES)), _FIRST[:-1].copy()
+    for script in _SHARED_SCRIPTS:
         first, last = _FIRST[script : script + 2].tolist()
-        usual[script] = first
-        if last - first > 1:
-            votes[first] += 0.0 if votes[first:last].any() else 1.0
-            usual[script] += votes[first:last].argmax()
-            starts[first:last] = _BATCH_START * np.sqrt(votes[first:last] / votes[usual[script]])
+        usual[script] += votes[first:last].argmax()
+        most = votes[usual[script]] = max(votes[usual[script]], 1)
+        starts[first:last] = _BATCH_START * np.sqrt(votes[first:last] / most)
     starts[ENGLISH] = max(starts[ENGLISH], _ENGLISH_START)
     return starts, usual
 
@@ -127,11 +125,11 @@ def _best(lexicon: Lexicon, entries: Array, scores: Array, first: int, last: int
 
 
 @inline
-def _quotes_english(lexicon: Lexicon, entries: Array, language: int) -> bool:
-    """Whether a post has two English stop words that its own language does not account for."""
+def _mixes_in(lexicon: Lexicon, entries: Array, language: int, other: int) -> bool:
+    """Whether a post has two of the other language's stop words that its own language does not account for."""
     found = 0
     for entry in entries:
-        found += lexicon.stops[entry] >> ENGLISH & ~lexicon.evidence[entry] >> language & 1
+        found += lexicon.stops[entry] >> other & ~lexicon.evidence[entry] >> language & 1
     return found >= 2
 
 
@@ -148,9 +146,8 @@ def _mark(
     chosen: Array,
 ) -> None:
     usual_lists = EVERYWHERE
-    for language in usual:
-        usual_lists |= 1 << language if _SCRIPTS[language] != LATIN else 0
-    usual_lists |= 1 << usual[LATIN]
+    for language in usual[LATIN:]:
+        usual_lists |= 1 << language
     for post in range(len(declared)):
         first, last, script = tokens.offsets[post], tokens.offsets[post + 1], evidence.scripts[post]
         entries = evidence.entries[first:last]
@@ -163,8 +160,9 @@ def _mark(
 
         # Words in the post's other scripts go by the batch.
         lists = usual_lists & ~(1 << usual[script]) | 1 << language
-        if language != ENGLISH and (script != LATIN or _quotes_english(lexicon, entries, language)):
-            lists |= 1 << ENGLISH
+        other = usual[LATIN] if language == ENGLISH else ENGLISH
+        if other != language and (script != LATIN or _mixes_in(lexicon, entries, language, other)):
+            lists |= 1 << other
         for i in range(first, last):
             stops, kind = lexicon.stops[np.uint64(byte(evidence.entries, i))], byte(tokens.kinds, i)
             kind = (WORD if keep else STOP) if stops & lists else kind

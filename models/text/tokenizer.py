@@ -1,6 +1,7 @@
 """The stages of tokenising, in order: scan, rewrite, choose a language, mark stop words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Tokenizer:
         self._characters = Characters()
         self._emoji = "emoji" in config.vocabularies
         self._keep_stopwords = keep_stopwords
-        self._lexicon = lexicon.build(form for term in config.stopwords for form in term_forms(term))
+        self._lexicon = lexicon.build(_stop_forms(config.stopwords))
         sought = config.drop_terms.union(*config.watches.values())
         self._rewrite = Rewriter(form for term in sought for form in term_forms(term))
         self._wanted = {primary_code(tag) for tag in config.languages}
@@ -48,6 +49,13 @@ class Tokenizer:
             verdicts = _column(langs, {tag: code in self._wanted if code else -1 for tag, code in codes.items()})
             self.accepted = np.where(verdicts < 0, np.isin(guessed, self._expected), verdicts > 0)
         return Tokens(tokens.offsets, tokens.kinds, tokens.strings)
+
+
+def _stop_forms(terms: Iterable[str]) -> Iterator[str]:
+    """Published lists hold phrases and punctuation too. Those are never terms, so there is nothing to stop."""
+    for term in terms:
+        with suppress(ValueError):
+            yield from term_forms(term)
 
 
 def _column(langs: Sequence[str | None], values: dict[str | None, int]) -> Array:
