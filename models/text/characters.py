@@ -4,7 +4,7 @@ import numpy as np
 import regex
 
 from ..jit import Array, inline, kernel
-from .spelling import CONNECTORS, INVISIBLE, UNSPACED_SCRIPTS, normalise
+from .spelling import CONNECTORS, INVISIBLE, TATWEEL, UNSPACED_SCRIPTS, normalise
 
 # Classes. From CONNECTOR on they may be in a hashtag, and from JOINER on in a word. 0 is a character not yet seen.
 SPACE, OTHER, PICTURE, SYMBOL, REGION, TONE, CONNECTOR, JOINER, IGNORED, MARK, DIGIT, LETTER = range(1, 13)
@@ -32,7 +32,7 @@ _CLASSES = {
     PICTURE: r"\p{Emoji_Presentation}",
     SYMBOL: r"(?![#*0-9])\p{Emoji}",
     JOINER: r"[\u200c\u200d]",
-    IGNORED: f"[{INVISIBLE}]",
+    IGNORED: f"[{INVISIBLE}{TATWEEL}]",
     CONNECTOR: f"[{CONNECTORS}]",
     # The keycap, the apostrophe that Unicode calls a letter, and ligatures of whole phrases.
     OTHER: r"[\u20e3\u02bc\ufdfa\ufdfb]",

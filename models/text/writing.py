@@ -4,7 +4,7 @@ import numpy as np
 
 from ..corpus import HASHTAG, MENTION, STOP, WORD
 from ..jit import Array, inline
-from .characters import ARABIC, COMPLEX, CONNECTOR, DIGIT, HAN, IGNORED, LETTER, MARK, SCRIPT, SYMBOL, TONE, read
+from .characters import ARABIC, COMPLEX, CONNECTOR, DIGIT, HAN, IGNORED, JOINER, LETTER, MARK, SCRIPT, SYMBOL, TONE, read
 from .spelling import MAX_TAG, MAX_WORD, TATWEEL
 from .tags import EMOJI_STYLE, KEYCAP
 
@@ -52,9 +52,9 @@ def write_term(
         if token == HASHTAG:
             if length and sign == ord("#") and kind < CONNECTOR:
                 continue
-        elif code == _TATWEEL or (code == ord(".") and token != MENTION and last != DIGIT):
+        elif (code == ord(".") and token != MENTION and last != DIGIT) or (kind == JOINER and script >= HAN):
             continue
-        if kind != IGNORED:
+        if kind != IGNORED or (code == _TATWEEL and token == HASHTAG):
             at = _put(chars, at, code)
             length += 1
             letters += kind == LETTER
