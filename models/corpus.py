@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from .jit import Array
 from .strings import Strings
 
@@ -41,3 +43,13 @@ class TermCounts(NamedTuple):
     frequency: Array  # int32 [terms]: all of the term's tokens, background too; 0 for an id that is free
     totals: Array  # int64 [vocabularies, slots]: topical tokens
     beta: Array  # float64 [vocabularies]: the smoothing of a topic's term distribution
+
+
+def spans(starts: Array, lengths: Array) -> Array:
+    """The indices `start:start + length` of each span, one after another."""
+    ends = np.cumsum(lengths)
+    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def token_indices(texts: Texts, which: Array) -> Array:
+    return spans(texts.starts[which], texts.lengths[which])

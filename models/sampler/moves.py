@@ -1,0 +1,203 @@
+"""The probabilities of the text on a desk, as a single-topic and as a multi-topic text."""
+
+import numpy as np
+
+from ..jit import Array, inline
+from .desk import (
+    AUTHOR,
+    BACKGROUND,
+    FRESH,
+    MULTI,
+    SHARES,
+    SINGLE,
+    Desk,
+    draw,
+    row_sum,
+    topical_chance,
+    uniform,
+    weigh_token,
+)
+from .priors import Priors
+from .simd import LANES, load, splat, store, total
+
+# A token's factor lies within about 1e-5 and 1e5, so float32 holds the product of this many.
+_RESCALE_EVERY = 6
+_HUGE = 1e280
+# Rows of `Desk.tally`, after one for each vocabulary.
+_IN_TEXT, _IN_RUN = -1, -2
+
+
+@inline
+def weigh_single(desk: Desk, priors: Priors, length: int, singles: float) -> tuple[float, np.float32]:
+    """Fill row SINGLE with each topic's weight as the text's only one, y summed out, on frozen counts.
+
+    Returns the text's probability relative to the unigram model, and the sum of the row.
+    """
+    vectors, width = desk.vectors, desk.vectors.shape[1]
+    strength = splat(priors.preference)
+    for block in range(0, width, LANES):
+        store(vectors, SINGLE, block, load(vectors, AUTHOR, block) + strength * load(vectors, SHARES, block))
+    vectors[SINGLE, MULTI] = 0
+    scale, mass = 1 / (singles + priors.preference), np.float32(1)
+    for first in range(0, length, _RESCALE_EVERY):
+        scale = min(max(scale * mass, 1 / _HUGE), _HUGE)
+        rescale = np.float32(1) / mass
+        for i in range(np.uint64(first), np.uint64(min(first + _RESCALE_EVERY, length))):
+            weigh_token(desk, priors, i)
+            token = desk.tokens[i]
+            row, m, gain = token.row, token.vocabulary, token.gain * rescale
+            base, slope, offset = splat(token.base * rescale), splat(gain), splat(gain * token.beta)
+            rescale = np.float32(1)
+            for block in range(0, width, LANES):
+                factor = (load(desk.counts, row, block) * slope + offset) * load(desk.scales, m, block) + base
+                store(vectors, SINGLE, block, load(vectors, SINGLE, block) * factor)
+        mass = max(row_sum(desk, SINGLE), np.float32(1e-30))
+    return scale * mass, mass
+
+
+@inline
+def propose_single(desk: Desk, length: int, topic: int) -> None:
+    """Draw y for each token, given the text's topic."""
+    for i in range(np.uint64(length)):
+        token = desk.tokens[i]
+        topical = token.gain * topical_chance(desk, i, topic)
+        desk.proposal[i] = topic * (uniform(desk) * (topical + token.base) >= token.base)
+
+
+@inline
+def enter(desk: Desk, slot: int, topical: int, used: int) -> tuple[int, int]:
+    """Add a token to a multi-topic text's urn. Returns its topical tokens and used topics."""
+    if slot <= BACKGROUND:
+        return topical, used
+    desk.tally[_IN_TEXT, slot] += 1
+    if desk.tally[_IN_TEXT, slot] == 1:
+        desk.used[used] = slot
+        used += 1
+    return topical + 1, used
+
+
+@inline
+def leave(desk: Desk, slot: int, topical: int, used: int) -> tuple[int, int]:
+    if slot <= BACKGROUND:
+        return topical, used
+    desk.tally[_IN_TEXT, slot] -= 1
+    if desk.tally[_IN_TEXT, slot] == 0:
+        used -= 1
+        for j in range(used):
+            if desk.used[j] == slot:
+                desk.used[j] = desk.used[used]
+    return topical - 1, used
+
+
+@inline
+def empty_urn(desk: Desk, used: int) -> int:
+    """Returns the topic that had most tokens, the lowest slot of equals, or 0."""
+    main = most = 0
+    for j in range(used):
+        slot = desk.used[j]
+        count = desk.tally[_IN_TEXT, slot]
+        if count > most or (count == most and slot < main):
+            main, most = slot, count
+        desk.tally[_IN_TEXT, slot] = 0
+    return main
+
+
+@inline
+def draw_token(desk: Desk, priors: Priors, i: int, topical: int, used: int) -> tuple[int, np.float32]:
+    """Draw a slot for a token of a multi-topic text, given the urn. Also returns the sum of all weights."""
+    weigh_token(desk, priors, i)
+    token, lanes = desk.tokens[i], splat(0)
+    row, m, beta = token.row, token.vocabulary, splat(token.beta)
+    for block in range(0, desk.vectors.shape[1], LANES):
+        chances = (load(desk.counts, row, block) + beta) * load(desk.scales, m, block)
+        store(desk.vectors, FRESH, block, chances)
+        lanes = lanes + chances
+    others, again, alpha = total(lanes), np.float32(0), np.float32(priors.alpha)
+    for j in range(np.uint64(used)):
+        slot = np.uint16(desk.used[j])
+        others -= desk.vectors[FRESH, slot]
+        again += (np.float32(desk.tally[_IN_TEXT, slot]) + alpha) * desk.vectors[FRESH, slot]
+    urn = priors.activity[topical, min(used, priors.activity.shape[1] - 1)]
+    again_unit, fresh_mass = token.gain * urn[0], token.gain * urn[1] * max(others, np.float32(0))
+    mass = token.base + again_unit * again + fresh_mass
+    point = uniform(desk) * mass
+    if point < token.base:
+        return BACKGROUND, mass
+    point -= token.base
+    if point >= again_unit * again:
+        for j in range(np.uint64(used)):
+            desk.vectors[FRESH, np.uint16(desk.used[j])] = 0
+        fresh = draw(desk, FRESH, uniform(desk) * row_sum(desk, FRESH))
+        return (fresh if fresh or not used else desk.used[0]), mass
+    for j in range(np.uint64(max(used - 1, 0))):
+        slot = np.uint16(desk.used[j])
+        point -= again_unit * (np.float32(desk.tally[_IN_TEXT, slot]) + alpha) * desk.vectors[FRESH, slot]
+        if point < 0:
+            return desk.used[j], mass
+    return desk.used[used - 1], mass
+
+
+@inline
+def weigh_multi(desk: Desk, priors: Priors, length: int, path: Array, follow: bool) -> float:
+    """Walk the text as a multi-topic one on frozen counts, along `path` or a fresh one, into `desk.proposal`.
+
+    Returns the product of the normalisers, relative to the unigram model.
+    """
+    weight, topical, used = 1.0, 0, 0
+    for i in range(np.uint64(length)):
+        slot, mass = draw_token(desk, priors, i, topical, used)
+        desk.proposal[i] = path[i] if follow else slot
+        topical, used = enter(desk, desk.proposal[i], topical, used)
+        weight = min(max(weight * mass, 1 / _HUGE), _HUGE)
+    empty_urn(desk, used)
+    return weight
+
+
+@inline
+def log_correction(desk: Desk, priors: Priors, slots: Array, length: int) -> float:
+    """log of the text's true collapsed probability with these slots, over its probability on frozen counts."""
+    log, ratio, run = 0.0, 1.0, 0
+    for i in range(length):
+        token, slot = desk.tokens[i], slots[i]
+        m = token.vocabulary
+        prior = priors.vocabularies[m]
+        if token.row != desk.tokens[run].row:
+            for earlier in range(run, i):
+                desk.tally[_IN_RUN, slots[earlier]] = 0
+            run = i
+        if slot == BACKGROUND:
+            kind = desk.tally[m, BACKGROUND] / (desk.totals[m, BACKGROUND] + prior.background)
+            beta, prior_total = token.background_beta, prior.background_total
+        else:
+            kind = desk.tally[_IN_TEXT, m] / (desk.placed[m] - desk.totals[m, BACKGROUND] + prior.topical)
+            beta, prior_total = token.beta, prior.total
+            desk.tally[_IN_TEXT, m] += 1
+        repeats = desk.tally[_IN_RUN, slot] / (desk.counts[token.row, slot] + beta)
+        crowding = desk.tally[m, slot] / (desk.totals[m, slot] + prior_total)
+        drawn = (desk.tally[_IN_TEXT, m] + desk.tally[m, BACKGROUND] - (slot != BACKGROUND)) / (
+            desk.placed[m] + prior.topical + prior.background
+        )
+        ratio *= (1 + kind) * (1 + repeats) / ((1 + crowding) * (1 + drawn))
+        desk.tally[_IN_RUN, slot] += 1
+        desk.tally[m, slot] += 1
+        if not 1e-100 < ratio < 1e100:
+            log, ratio = log + np.log(ratio), 1.0
+    for i in range(length):
+        m = desk.tokens[i].vocabulary
+        desk.tally[m, slots[i]] = desk.tally[_IN_RUN, slots[i]] = desk.tally[_IN_TEXT, m] = 0
+    return float(log + np.log(ratio))
+
+
+@inline
+def correction_bound(desk: Desk, priors: Priors, length: int) -> np.float32:
+    """An upper bound on the difference of any two `log_correction`s of the text. Infinite if a term repeats."""
+    if desk.tokens[length - 1].row != length - 1:
+        return np.float32(np.inf)
+    bound = np.float32(0)
+    for i in range(np.uint64(length)):
+        m = desk.tokens[i].vocabulary
+        bound += np.float32(desk.tally[m, 0]) * priors.vocabularies[m].slack
+        desk.tally[m, 0] += 1
+    for m in range(len(desk.placed)):
+        desk.tally[m, 0] = 0
+    return bound

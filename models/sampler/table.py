@@ -1,0 +1,134 @@
+"""Counts by key (a term or an author) and slot, in memory that follows the frequent keys only."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jit import Array, grown, inline, kernel
+from .simd import LANES, aligned, load, store
+
+NOWHERE = -1
+"""The slot of what is in no count."""
+CELLS = 8
+"""A key with up to this many uses lists the slot of each. Most terms and authors are that rare."""
+
+
+class Table(NamedTuple):
+    uses: Array  # int32 [keys]: a term's tokens or an author's texts, counted in a slot or not
+    rows: Array  # int32 [keys]: the key's row of `dense`; 0, whose row stays empty, if it is in `cells`
+    cells: Array  # int16 [keys, CELLS]
+    dense: Array  # float32 [rows, slots]
+
+
+@inline
+def fetch(table: Table, key: int, into: Array, at: int) -> None:
+    """Copy the key's counts to row `at` of `into`."""
+    row = table.rows[key]
+    for block in range(0, into.shape[1], LANES):
+        store(into, at, block, load(table.dense, row, block))
+    if row == 0:
+        for cell in range(CELLS):
+            slot = table.cells[key, cell]
+            into[at, max(slot, 0)] += np.float32(slot >= 0)
+
+
+@inline
+def move(table: Table, key: int, old: int, new: int) -> None:
+    """Move one use of the key between two slots, either of which may be NOWHERE."""
+    row = table.rows[key]
+    if row:
+        table.dense[row, max(old, 0)] -= np.float32(old >= 0)
+        table.dense[row, max(new, 0)] += np.float32(new >= 0)
+        return
+    for cell in range(CELLS):
+        if table.cells[key, cell] == old:
+            table.cells[key, cell] = new
+            return
+
+
+@kernel
+def _export(table: Table, floor: int, offsets: Array, slots: Array, counts: Array, spare: Array) -> None:
+    found = 0
+    for key in range(len(offsets) - 1):
+        row = table.rows[key]
+        if table.uses[key] < floor:
+            pass
+        elif row:
+            for slot in range(1, table.dense.shape[1]):
+                count = np.int32(table.dense[row, np.uint64(slot)])
+                slots[np.uint64(found)] = slot
+                counts[np.uint64(found)] = count
+                found += count > 0
+        else:
+            for cell in range(CELLS):
+                spare[max(table.cells[key, cell], 0)] += 1
+            for cell in range(CELLS):
+                slot = max(table.cells[key, cell], 0)
+                slots[found] = slot
+                counts[found] = spare[slot]
+                found += (slot > 0) & (spare[slot] > 0)
+                spare[slot] = 0
+        offsets[key + 1] = found
+
+
+class Counts:
+    """Keeps a `Table` large enough, and gives a dense row to each key that outgrows its cells."""
+
+    def __init__(self) -> None:
+        no_keys = np.zeros(0, np.int32)
+        self.table = Table(no_keys, no_keys.copy(), np.zeros((0, CELLS), np.int16), aligned(1, LANES))
+        self._rows = 1
+        self._free = no_keys
+
+    def use(self, keys: Array) -> None:
+        """Note one more use of each, counted NOWHERE."""
+        uses, rows, cells, dense = self.table
+        size = int(keys.max(initial=0)) + 1
+        self.table = Table(grown(uses, size), grown(rows, size), grown(cells, size, NOWHERE), dense)
+        np.add.at(self.table.uses, keys, np.int32(1))
+        crowded = keys[(self.table.uses[keys] > CELLS) & (self.table.rows[keys] == 0)]
+        if len(crowded):
+            self._promote(np.unique(crowded))
+
+    def release(self, keys: Array) -> None:
+        """Note one use less of each. Those uses must be counted NOWHERE."""
+        np.subtract.at(self.table.uses, keys, np.int32(1))
+        # Half the cells, so that a key at the limit does not change form with every use.
+        rare = np.unique(keys[(self.table.uses[keys] <= CELLS // 2) & (self.table.rows[keys] > 0)])
+        rows = self.table.rows[rare]
+        owner, slots = np.nonzero(self.table.dense[rows])
+        counts = self.table.dense[rows[owner], slots].astype(np.int64)
+        owner, slots = np.repeat(owner, counts), np.repeat(slots, counts)
+        self.table.cells[rare[owner], np.arange(len(owner)) - np.searchsorted(owner, owner)] = slots
+        self.table.dense[rows] = 0
+        self.table.rows[rare] = 0
+        self._free = np.concatenate([self._free, rows])
+
+    def widen(self, slots: int) -> None:
+        self._resize(len(self.table.dense), slots)
+
+    def export(self, floor: int = 1) -> tuple[Array, Array, Array]:
+        """Offsets by key, slots and counts of what is counted in slots above 0, for keys of `floor` uses or more."""
+        width = self.table.dense.shape[1]
+        room = int(np.minimum(self.table.uses, width).sum()) + 1
+        offsets = np.zeros(len(self.table.uses) + 1, np.int64)
+        slots, counts = np.empty(room, np.int16), np.empty(room, np.int32)
+        _export(self.table, floor, offsets, slots, counts, np.zeros(width, np.int32))
+        return offsets, slots[: offsets[-1]], counts[: offsets[-1]]
+
+    def _promote(self, keys: Array) -> None:
+        reused, self._free = self._free[: len(keys)], self._free[len(keys) :]
+        first, self._rows = self._rows, self._rows + len(keys) - len(reused)
+        if self._rows > len(self.table.dense):
+            self._resize(self._rows + self._rows // 2, self.table.dense.shape[1])
+        rows = np.concatenate([reused, np.arange(first, self._rows, dtype=np.int32)])
+        cells = self.table.cells[keys]
+        owner, cell = np.nonzero(cells != NOWHERE)
+        np.add.at(self.table.dense, (rows[owner], cells[owner, cell]), np.float32(1))
+        self.table.cells[keys] = NOWHERE
+        self.table.rows[keys] = rows
+
+    def _resize(self, rows: int, slots: int) -> None:
+        old = self.table.dense[: self._rows]
+        self.table = self.table._replace(dense=aligned(rows, slots))
+        self.table.dense[: len(old), : old.shape[1]] = old

@@ -1,0 +1,24 @@
+"""The window owns posts, duplicates and copies."""
+
+from .admit import COPY, FIRST, GONE, MODELLED, PostRows, TextRows
+from .index import ABSENT, Lexicon
+from .intake import UNNAMED, Intake, milliseconds
+from .window import POST_TYPES, TEXT_TYPES, Window, part
+
+__all__ = [
+    "ABSENT",
+    "COPY",
+    "FIRST",
+    "GONE",
+    "MODELLED",
+    "POST_TYPES",
+    "TEXT_TYPES",
+    "UNNAMED",
+    "Intake",
+    "Lexicon",
+    "PostRows",
+    "TextRows",
+    "Window",
+    "milliseconds",
+    "part",
+]
