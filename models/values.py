@@ -116,6 +116,8 @@ class Source(Struct, frozen=True, gc=False):
     kind: Literal["author", "link"]
     value: str
     posts: int
+    witness: int = 0
+    """`strings.pack([id]).hashes[0]` for one of those posts, so that deleting it can take the source along."""
 
 
 class Topic(Struct, frozen=True, gc=False):

@@ -9,7 +9,7 @@ import numpy as np
 from ..corpus import TermCounts, Texts, token_indices
 from ..jit import Array, grown
 from . import gibbs
-from .desk import BACKGROUND, SHARES, Desk, State, new_desk
+from .desk import BACKGROUND, MULTI, SHARES, Desk, State, new_desk
 from .priors import FULL, Model, Priors, activity, vocabulary_priors
 from .simd import LANES
 from .table import NOWHERE, Counts
@@ -53,11 +53,23 @@ class Sampler:
         """Tokens of each term."""
         return self._terms.table.uses
 
+    @property
+    def nbytes(self) -> int:
+        arrays = *self._terms.table, *self._authors.table, self.slots, self.choices, self.main, self.mixed
+        return sum(each.nbytes for each in arrays)
+
+    def counts(self, terms: Array, slots: Array) -> Array:
+        """The tokens of each term in the slot beside it."""
+        return self._terms.get(terms, slots)
+
     def sizes(self) -> tuple[Array, Array]:
         """The live terms and the tokens of each vocabulary."""
         if self._sizes is None:
             inside = [self.frequency * (self._vocabulary == m) for m in range(len(self.totals))]
-            self._sizes = np.array([np.count_nonzero(each) for each in inside]), np.array([each.sum() for each in inside])
+            self._sizes = (
+                np.array([np.count_nonzero(each) for each in inside]),
+                np.array([each.sum() for each in inside]),
+            )
         return self._sizes
 
     def open(self, topics: int = 1) -> Array:
@@ -80,17 +92,15 @@ class Sampler:
         self._authors.use(texts.authors[which])
         self._vocabulary = np.pad(self._vocabulary, (0, len(self.frequency) - len(self._vocabulary)))
         self._vocabulary[terms] = vocabulary[terms]
-        self.slots = grown(self.slots, len(texts.terms))
-        self.choices, self.main, self.mixed = (grown(each, len(texts.lengths)) for each in self._by_text())
+        self._fit(texts)
         self.slots[tokens] = self.choices[which] = NOWHERE
         self.main[which] = self.mixed[which] = 0
         self._longest = max(self._longest, int(texts.lengths[which].max(initial=0)))
         self._sizes = None
 
     def remove(self, texts: Texts, which: Array) -> None:
-        """Take texts out exactly. Their main topic stays readable."""
+        """Take texts out exactly."""
         self._count(texts, which, -1)
-        self.choices[which] = NOWHERE
         self._terms.release(texts.terms[token_indices(texts, which)])
         self._authors.release(texts.authors[which])
         self._sizes = None
@@ -108,6 +118,43 @@ class Sampler:
             self.choices[which] = topics
             self.slots[token_indices(texts, which)] = np.repeat(self.choices[which], texts.lengths[which])
 
+    def reauthor(self, texts: Texts, which: Array, authors: Array) -> None:
+        """Give texts to other authors."""
+        with self.editing(texts, which):
+            self._authors.release(texts.authors[which])
+            texts.authors[which] = authors
+            self._authors.use(authors)
+
+    def relabel(self, texts: Texts, target: Array) -> None:
+        """Merge each slot into `target[slot]`, or close it if that is NOWHERE, which puts its texts outside."""
+        moved = target != np.arange(len(target))
+        choices = np.where(texts.lengths > 0, self.choices[: len(texts.lengths)], NOWHERE)
+        multi = np.flatnonzero(choices == MULTI)
+        touched = np.repeat(multi, texts.lengths[multi])[moved[self.slots[token_indices(texts, multi)]]]
+        which = np.concatenate([np.flatnonzero(np.append(moved, False)[choices]), np.unique(touched)])
+        with self.editing(texts, which):
+            self.translate(texts, which, target)
+        self.live &= ~moved
+
+    def translate(self, texts: Texts, which: Array, target: Array) -> None:
+        """While `editing`, replace each slot by its target. A text that loses a topic goes outside the model."""
+        target, tokens = np.append(target, NOWHERE), token_indices(texts, which)
+        self.slots[tokens], self.choices[which] = target[self.slots[tokens]], target[self.choices[which]]
+        self.choices[np.repeat(which, texts.lengths[which])[self.slots[tokens] == NOWHERE]] = NOWHERE
+        self.slots[token_indices(texts, which[self.choices[which] == NOWHERE])] = NOWHERE
+
+    def copy(self, texts: Texts, old: Array, new: Array) -> None:
+        """Texts have moved to new rows."""
+        self._fit(texts)
+        self.slots[token_indices(texts, new)] = self.slots[token_indices(texts, old)]
+        for column in (self.choices, self.main, self.mixed):
+            column[new] = column[old]
+
+    def shift(self, texts: int, tokens: int) -> None:
+        """So many removed texts and tokens have been dropped from the front."""
+        for column, dropped in ((self.slots, tokens), (self.choices, texts), (self.main, texts), (self.mixed, texts)):
+            column[: len(column) - dropped] = column[dropped:]
+
     def sweep(
         self, texts: Texts, which: Array, seed: tuple[int, ...], shares: Array | None = None, retype: float = RETYPE
     ) -> None:
@@ -118,10 +165,24 @@ class Sampler:
         self._sweep(texts, which, seed, shares, retype, _NO_CERTAINTY)
 
     def settle(self, texts: Texts, which: Array, seed: tuple[int, ...], shares: Array | None = None) -> Array:
-        """Like a sweep, but each single-topic text takes its likeliest topic. Returns those probabilities."""
+        """Like a sweep, but each single-topic text takes its likeliest topic.
+
+        Returns those probabilities, and for a multi-topic text the main topic's share of its topical tokens.
+        """
         certainty = np.zeros(len(which), np.float32)
         self._sweep(texts, which, seed, shares, 0.0, certainty)
+        multi = np.flatnonzero(self.choices[which] == MULTI)
+        owners, slots = np.repeat(multi, texts.lengths[which[multi]]), self.slots[token_indices(texts, which[multi])]
+        in_main, topical = (
+            np.bincount(owners[each], None, len(which)) for each in (slots == self.main[which[owners]], slots > 0)
+        )
+        certainty[multi] = np.minimum(in_main, topical)[multi] / np.maximum(topical[multi], 1)
         return certainty
+
+    def certainty(self, texts: Texts, which: Array) -> Array:
+        """The probability of each text's main topic, were the text to come again from an unknown author."""
+        again = Texts(texts.starts[which], texts.lengths[which], texts.authors[which], texts.terms)
+        return np.asarray(self.predict(again)[np.arange(len(which)), self.main[which]])
 
     def predict(self, texts: Texts, shares: Array | None = None) -> Array:
         """[texts, slots]: the posterior of each unseen text's one topic, or none. All their terms must be live."""
@@ -139,8 +200,10 @@ class Sampler:
         beta = priors["total"].astype(np.float64) / np.maximum(self.sizes()[0], 1)
         return TermCounts(*self._terms.export(floor), self._vocabulary, self.frequency, totals, beta)
 
-    def _by_text(self) -> tuple[Array, Array, Array]:
-        return self.choices, self.main, self.mixed
+    def _fit(self, texts: Texts) -> None:
+        self.slots = grown(self.slots, len(texts.terms))
+        by_text = self.choices, self.main, self.mixed
+        self.choices, self.main, self.mixed = (grown(each, len(texts.lengths)) for each in by_text)
 
     def _count(self, texts: Texts, which: Array, change: int) -> None:
         gibbs.count(self._desk(0), self.state, texts, which, self.totals, change)
@@ -157,8 +220,8 @@ class Sampler:
     def _shares(self, shares: Array | None) -> Array:
         if shares is None:
             shares = self.totals.sum(axis=0)
-            shares += 1 + shares[self.live].mean() / 10
-        return np.asarray(shares * self.live / shares[self.live].sum())
+            shares += 1 + shares[1:].sum() / (10 * max(self.live.sum(), 1))
+        return np.asarray(shares * self.live / (shares[self.live].sum() or 1))
 
     def _desk(self, thread: int) -> Desk:
         if self._desks and self._desks[0].counts.shape != (self._longest, len(self.live)):

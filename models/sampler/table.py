@@ -104,6 +104,12 @@ class Counts:
         self.table.rows[rare] = 0
         self._free = np.concatenate([self._free, rows])
 
+    def get(self, keys: Array, slots: Array) -> Array:
+        rows = self.table.rows[keys]
+        counts, rare = self.table.dense[rows, slots], np.flatnonzero(rows == 0)
+        counts[rare] = (self.table.cells[keys[rare]] == slots[rare, None]).sum(axis=1)
+        return np.asarray(counts)
+
     def widen(self, slots: int) -> None:
         self._resize(len(self.table.dense), slots)
 

@@ -184,7 +184,12 @@ def admit(shelf: Shelf, arrivals: Arrivals, serial: int) -> None:
             arrivals.outcomes[post] = COPY
             _unmark(shelf, terms)
         row = shelf.sizes[0]
-        posts.ids[row], posts.times[row], posts.roles[row], posts.texts[row] = new.ids[post], new.times[post], role, text
+        posts.ids[row], posts.times[row], posts.roles[row], posts.texts[row] = (
+            new.ids[post],
+            new.times[post],
+            role,
+            text,
+        )
         posts.authors[row], posts.links[row], posts.watches[row] = new.authors[post], new.links[post], new.watches[post]
         shelf.texts.posts[text] += 1
         indexes.ids[cell] = row

@@ -1,6 +1,6 @@
 """Turns posts into the columns that the window takes, and applies the filters and watches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
@@ -39,11 +39,12 @@ def _having(tokens: Tokens, hashes: Array) -> Array:
 
 
 class Intake:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, bits: Mapping[str, int]) -> None:
+        """`bits` gives each watch its place in a post's mask."""
         self.tokenizer = Tokenizer(config)
         self._drop_terms = _forms(config.drop_terms)
         self._drop_authors = {name.casefold().removeprefix("@") for name in config.drop_authors}
-        self._watches = [_forms(terms) for terms in config.watches.values()]
+        self._watches = {bits[name]: _forms(terms) for name, terms in config.watches.items()}
 
     def __call__(self, posts: Sequence[Post], start: int, end: int, lexicons: Lexicons) -> tuple[Arrivals, Array]:
         """The posts as arrivals in the window `[start, end)`, and the vocabulary of each of their terms."""
@@ -64,7 +65,7 @@ class Intake:
             origins[repeats] = pack([posts[i].original or "" for i in repeats]).hashes
         authors = lexicons.authors.intern(pack([post.author or UNNAMED + post.id for post in posts]))
         watches = np.zeros(len(posts), np.uint64)
-        for bit, hashes in enumerate(self._watches):
+        for bit, hashes in self._watches.items():
             watches[_having(tokens, hashes)] |= np.uint64(1 << bit)
         undecided = np.zeros(0, np.uint8), np.zeros(0, np.int32)
         rows = PostRows(ids, times, *undecided, authors, _first_links(posts, tokens, lexicons.links), watches)

@@ -34,12 +34,13 @@ class Window:
         self.lexicons = Lexicons(Lexicon(), Lexicon(), Lexicon())
         self.vocabulary = np.zeros(0, np.uint8)
         """Of each term."""
-        self.serial = 0
-        """Text row 0, counted from the first text that the stream ever had."""
+        self.dropped = 0, 0
+        """Rows of posts and of texts dropped from the front since the stream began."""
         self._posts = PostRows(*(np.zeros(0, each) for each in POST_TYPES))
         self._texts = TextRows(*(np.zeros(0, each) for each in TEXT_TYPES))
         self._terms = np.zeros(0, np.int32)
         self._sizes = np.zeros(3, np.int64)
+        self._refused = 0
         self._marks = np.zeros(0, np.int32)
         self._indexes = Indexes(*(new_index(0) for _ in Indexes._fields))
 
@@ -66,7 +67,8 @@ class Window:
         self.name(arrivals.terms, vocabularies)
         self._reserve(len(arrivals.outcomes), len(arrivals.outcomes), len(arrivals.terms))
         posts, texts, _ = self._sizes.tolist()
-        admit(self._shelf(), arrivals, self.serial)
+        admit(self._shelf(), arrivals, self.dropped[1])
+        self._refused += len(arrivals.outcomes) - (int(self._sizes[0]) - posts)
         return slice(posts, int(self._sizes[0])), np.arange(texts, self._sizes[1])
 
     def name(self, terms: Array, vocabularies: Array) -> None:
@@ -81,7 +83,7 @@ class Window:
     def taught(self, span: slice) -> Array:
         """The texts that the posts in these rows brought."""
         posts = part(self.posts, span)
-        return posts.texts[posts.roles == FIRST].astype(np.int64)
+        return posts.texts[(posts.roles == FIRST) & (posts.texts != ABSENT)].astype(np.int64)
 
     def expire(self, start: int) -> Array:
         """Let the posts before `start` go. Returns the texts left without a post, to be `drop`ped."""
@@ -135,17 +137,23 @@ class Window:
         return inherited.astype(np.int64), rows[first]
 
     def bequeath(self, texts: Array, heirs: Array) -> None:
-        self._texts.authors[texts] = self._posts.authors[heirs]
         self._texts.sources[texts] = self._texts.origins[texts] = self._posts.ids[heirs]
 
     def erase_texts(self, texts: Array) -> None:
         """Wipe dropped texts. Their remaining posts stay in the window, without a topic."""
         self._point(texts, np.full(len(texts), ABSENT))
-        posts = self.posts
-        posts.roles[(posts.texts == ABSENT) & (posts.roles == FIRST)] = SAME
         for column in (self._texts.keys, self._texts.origins, self._texts.sources):
             column[texts] = 0
         self._texts.authors[texts] = ABSENT
+
+    def first(self) -> tuple[int, int]:
+        """The first rows of posts and of texts that are not gone."""
+        posts, texts = (int(np.append(there, True).argmax()) for there in (self.posts.roles > 0, self.rows.lengths > 0))
+        return posts, texts
+
+    def untidy(self, spare: int) -> bool:
+        """Whether compacting is worth its cost, with `spare` rows of posts to drop. Refused posts leave strings too."""
+        return 4 * (spare + self._refused) > self._sizes[0] + 1024
 
     def compact(self, posts: int, texts: int, terms_in_use: Array) -> int:
         """Drop so many rows from the front, all gone, and free what only they used. Returns the tokens dropped."""
@@ -155,7 +163,8 @@ class Window:
             for column in columns:
                 column[: size - dropped] = column[dropped:size]
         self._sizes -= posts, texts, tokens
-        self.serial += texts
+        self._refused = 0
+        self.dropped = self.dropped[0] + posts, self.dropped[1] + texts
         self.rows.starts[:] -= tokens
         np.maximum(self.posts.texts - texts, ABSENT, out=self.posts.texts)
         self.lexicons.terms.keep(terms_in_use)

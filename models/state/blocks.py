@@ -1,0 +1,120 @@
+"""Turns rows of the window and their assignments into stored parts, and back."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..corpus import Texts, spans, token_indices
+from ..jit import Array
+from ..sampler import NOWHERE, Sampler
+from ..strings import split
+from ..values import StateError
+from ..window import ABSENT, GONE, POST_TYPES, TEXT_TYPES, Lexicon, PostRows, TextRows, Window, part
+from .format import Names, Posts, Slots
+
+_SERIAL = np.dtype("<i8")
+_ID = np.dtype("<i4")
+_SLOT = np.dtype("<i2")
+_STORED_POSTS = POST_TYPES._replace(texts=_SERIAL)  # type: ignore[arg-type]
+_DERIVED = "starts", "posts"
+
+
+def _distinct(ids: Array) -> Array:
+    ordered = np.sort(ids)
+    return np.asarray(ordered[np.diff(ordered, prepend=ABSENT) > 0])
+
+
+def _names(lexicon: Lexicon, ids: Array) -> Names:
+    return Names(ids.astype(_ID).tobytes(), lexicon.encode(ids))
+
+
+def pack_posts(window: Window, post_rows: slice, text_rows: slice) -> Posts:
+    """Rows that are gone keep their place, so that row numbers hold, and who wrote them, so that they can be found."""
+    posts, texts, lexicons = part(window.posts, post_rows), part(window.rows, text_rows), window.lexicons
+    serials = np.full(len(posts.texts), ABSENT, _SERIAL)
+    has_text = (posts.texts != ABSENT) & (posts.roles != GONE)
+    serials[has_text] = window.rows.serials[posts.texts[has_text]]
+    tokens = window.texts.terms[spans(texts.starts, texts.lengths)]
+    terms = _distinct(tokens)
+    return Posts(
+        posts={name: column.tobytes() for name, column in posts._replace(texts=serials)._asdict().items()},
+        texts={name: column.tobytes() for name, column in texts._asdict().items() if name not in _DERIVED},
+        tokens=tokens.astype(_ID).tobytes(),
+        terms=_names(lexicons.terms, terms),
+        vocabularies=window.vocabulary[terms].tobytes(),
+        authors=_names(lexicons.authors, _distinct(np.concatenate([posts.authors, texts.authors]))),
+        links=_names(lexicons.links, _distinct(posts.links)),
+    )
+
+
+def pack_slots(texts: Texts, rows: slice, sampler: Sampler, numbers: Array) -> Slots:
+    present = texts.lengths[rows] > 0
+    which = rows.start + np.flatnonzero(present)
+    choices, slots = sampler.choices[which].astype(_SLOT), sampler.slots[token_indices(texts, which)].astype(_SLOT)
+    return Slots(numbers.astype(_SERIAL).tobytes(), present.tobytes(), choices.tobytes(), slots.tobytes())
+
+
+def _intern(names: Names, lexicon: Lexicon, *columns: Array) -> list[Array]:
+    """The columns, with the block's ids replaced by the lexicon's. The last is all of the block's ids."""
+    stored = np.frombuffer(names.ids, _ID)
+    if (strings := split(names.strings, len(stored))) is None:
+        raise StateError("the strings of a stored block are damaged")
+    target = np.full(int(stored.max(initial=0)) + 2, ABSENT, np.int32)
+    target[stored] = lexicon.intern(strings)
+    return [target[column] for column in (*columns, stored)]
+
+
+def _unpack(block: Posts, slots: Slots, window: Window) -> tuple[PostRows, TextRows, Array]:
+    posts = PostRows(*(np.frombuffer(block.posts[name], kind) for name, kind in _STORED_POSTS._asdict().items()))
+    present = np.frombuffer(slots.present, bool)
+    texts = TextRows(
+        *(
+            np.zeros(len(present), kind) if name in _DERIVED else np.frombuffer(block.texts[name], kind)
+            for name, kind in TEXT_TYPES._asdict().items()
+        )
+    )
+    tokens = np.frombuffer(block.tokens, _ID)[np.repeat(present, texts.lengths)]
+    tokens, terms = _intern(block.terms, window.lexicons.terms, tokens)
+    window.name(terms, np.frombuffer(block.vocabularies, np.uint8))
+    post_authors, text_authors, _ = _intern(block.authors, window.lexicons.authors, posts.authors, texts.authors)
+    links, _ = _intern(block.links, window.lexicons.links, posts.links)
+    texts = texts._replace(lengths=texts.lengths * present, authors=text_authors)
+    return posts._replace(authors=post_authors, links=links), texts, tokens
+
+
+def restore(
+    blocks: Sequence[tuple[Posts, Slots]], start: int, slot_of: Mapping[int, int], window: Window, sampler: Sampler
+) -> None:
+    """Fill an empty window and sampler as they were when the window began at `start`."""
+    post_parts, text_parts, token_parts = zip(*(_unpack(*block, window) for block in blocks), strict=True)
+    posts = PostRows(*map(np.concatenate, zip(*post_parts, strict=True)))
+    rows = TextRows(*map(np.concatenate, zip(*text_parts, strict=True)))
+    rows.starts[:] = np.cumsum(rows.lengths) - rows.lengths
+    stored = rows.lengths.copy()
+    posts.roles[posts.times < start] = GONE
+    posts = posts._replace(texts=_rows_of(posts.texts, rows))
+    rows.posts[:] = np.bincount(posts.texts[(posts.roles != GONE) & (posts.texts != ABSENT)], minlength=len(stored))
+    rows.lengths[rows.posts == 0] = 0
+    window.load(posts, rows, np.concatenate(token_parts))
+    texts, first = window.texts, 0
+    for _, block in blocks:
+        span = first + np.flatnonzero(np.frombuffer(block.present, bool))
+        first += len(block.present)
+        kept = texts.lengths[span] > 0
+        which = span[kept]
+        sampler.add(texts, which, window.vocabulary)
+        with sampler.editing(texts, which):
+            sampler.choices[which] = np.frombuffer(block.choices, _SLOT)[kept]
+            sampler.slots[token_indices(texts, which)] = np.frombuffer(block.slots, _SLOT)[
+                np.repeat(kept, stored[span])
+            ]
+            target = [0, *(slot_of.get(each, NOWHERE) for each in np.frombuffer(block.numbers, _SERIAL)[1:].tolist())]
+            sampler.translate(texts, which, np.array(target))
+
+
+def _rows_of(serials: Array, rows: TextRows) -> Array:
+    """The newest row with each serial, or ABSENT if there is none or it is gone."""
+    order = np.argsort(rows.serials, kind="stable")
+    found = np.append(order, ABSENT)[np.searchsorted(rows.serials[order], serials, "right") - 1]
+    there = (np.append(rows.serials, ABSENT)[found] == serials) & (np.append(rows.lengths, 0)[found] > 0)
+    return np.where(there, found, ABSENT).astype(np.int32)

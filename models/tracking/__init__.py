@@ -1,0 +1,1 @@
+"""From slots to stories: births, merges and retirements, bursts, labels and evidence."""

@@ -1,0 +1,65 @@
+"""What each topic is about: its most distinctive terms of all vocabularies, with weights."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..corpus import TermCounts
+from ..jit import Array, kernel
+
+LENGTH = 24
+
+
+class Signatures(NamedTuple):
+    terms: Array  # int32 [slots, LENGTH], best first, padded with -1
+    weights: Array  # float32 [slots, LENGTH]: count * log(count / expected), padded with 0
+
+
+@kernel
+def _sign(counts: TermCounts, rarities: Array, signatures: Signatures) -> None:
+    for term in range(len(counts.frequency)):
+        for i in range(np.uint64(counts.offsets[term]), np.uint64(counts.offsets[term + 1])):
+            slot, count = np.uint16(counts.topics[i]), counts.counts[i]
+            floor = signatures.weights[slot, LENGTH - 1]
+            if count * rarities[slot] <= floor:
+                continue
+            weight = count * (np.log(count / counts.frequency[term]) + rarities[slot])
+            at = LENGTH - 1
+            if weight <= floor:
+                continue
+            while at and signatures.weights[slot, at - 1] < weight:
+                signatures.terms[slot, at] = signatures.terms[slot, at - 1]
+                signatures.weights[slot, at] = signatures.weights[slot, at - 1]
+                at -= 1
+            signatures.terms[slot, at], signatures.weights[slot, at] = term, weight
+
+
+def sign(counts: TermCounts) -> Signatures:
+    sizes = counts.totals.sum(axis=0)
+    # Twice the tokens, so that a topic that holds the whole window is still about its frequent terms.
+    rarities = np.log(2 * max(int(counts.frequency.sum()), 1) / np.maximum(sizes, 1))
+    signatures = Signatures(np.full((len(sizes), LENGTH), -1, np.int32), np.zeros((len(sizes), LENGTH), np.float32))
+    _sign(counts, rarities, signatures)
+    return signatures
+
+
+def similarities(signatures: Signatures) -> Array:
+    """[slots, slots]: the cosine of each two signatures, and 0 on the diagonal."""
+    slots, places = np.nonzero(signatures.weights)
+    norms = np.sqrt((signatures.weights**2).sum(axis=1))
+    order = np.argsort(signatures.terms[slots, places], kind="stable")
+    slots, places = slots[order], places[order]
+    terms, weights = signatures.terms[slots, places], signatures.weights[slots, places] / norms[slots]
+    result = np.zeros((len(norms), len(norms)), np.float32)
+    _add_products(terms, slots, weights, result)
+    return result
+
+
+@kernel
+def _add_products(terms: Array, slots: Array, weights: Array, result: Array) -> None:
+    first = 0
+    for i in range(len(terms)):
+        first = first if terms[first] == terms[i] else i
+        for j in range(first, i):
+            result[slots[i], slots[j]] += weights[i] * weights[j]
+            result[slots[j], slots[i]] += weights[i] * weights[j]
