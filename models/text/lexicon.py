@@ -71,7 +71,7 @@ def _language_part(code: str, bit: int) -> tuple[Array, Array, Array]:
     words = normalise("\n".join(words)).split()
     keys, stops, evidence = _part(words, bit, bit)
     stops[np.isin(keys, _keys(kept))] = 0
-    evidence[[len(word) == 1 for word in words]] = 0
+    evidence[[len(word) == 1 and word.isascii() for word in words]] = 0
     return keys, stops, evidence
 
 
