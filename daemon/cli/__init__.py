@@ -11,6 +11,11 @@ from ..errors import UserError
 from .lazy import LazyGroup
 
 COMMANDS = {
+    "top": ".read:top",
+    "show": ".read:show",
+    "search": ".read:search",
+    "infer": ".read:infer",
+    "serve": ".read:serve",
     "completion": ".completion:completion",
 }
 

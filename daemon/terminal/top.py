@@ -1,5 +1,116 @@
-"""The table of a stream's topics."""
+"""Lists of topics: a snapshot's, a period's and a search's."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from ...storage import Reader
+from ...storage.rows import TopicRow
+from ..settings import format_duration
+from ..views.period import Period
+from ..views.search import Found
+from ..views.status import Status
+from ..views.top import Listed, Top, top
+from ..views.wording import count, moment, percent, roughly, score
+from .layout import emit, fitting, sparkline, table, terminal, words, wrapped
+
+_SPARK = 10
 
 
 def print_topics(db: str, stream: str, limit: int = 20) -> None:
     """Prints the topics of the stream's newest snapshot to standard output, as `topicd top` does."""
+    console = terminal()
+    with Reader(db) as reader:
+        emit(console, top_lines(console, top(reader, stream, limit=limit)))
+
+
+def top_lines(console: Console, view: Top, status: Status | None = None) -> Iterator[Text]:
+    snapshot = view.snapshot
+    if snapshot is None or view.trend_start is None:
+        yield from wrapped(console, Text.assemble("No snapshot yet of ", words(view.stream, "bold")))
+        return
+    yield Text.assemble((f"{moment(snapshot.window_end)} UTC", "bold"), " · ", words(view.stream))
+    window = format_duration(snapshot.window_end - snapshot.window_start)
+    yield Text(
+        f"{count(snapshot.posts, 'post')} in {window} · {count(snapshot.topics, 'topic')}, "
+        f"{view.bursting} bursting, {view.new} new"
+    )
+    if status and status.state in ("behind", "stale"):
+        yield from wrapped(console, Text(status.message, "yellow"))
+    yield Text()
+    if not view.topics:
+        yield Text("No topic has formed in this window.")
+        return
+    head = ("ID", "POSTS", "SHARE", "BURST", f"LAST {roughly(snapshot.window_end - view.trend_start)}", "TOPIC")
+    yield from _with_terms(console, table(head, [_listed(topic) for topic in view.topics]), view.topics)
+    if more := snapshot.topics - len(view.topics):
+        yield Text(f"and {more:,} more", "dim")
+
+
+def _listed(topic: Listed) -> tuple[str | Text, ...]:
+    style, flag = ("red", "BURST ") if topic.bursting else ("green", "NEW ") if topic.new else ("", "")
+    return (
+        str(topic.topic_id),
+        f"{topic.posts:,}",
+        percent(topic.share),
+        Text(score(topic.burst), "bold red" if topic.bursting else ""),
+        Text(sparkline(topic.trend, _SPARK), style or "blue"),
+        Text.assemble((flag, f"bold {style}"), words(topic.label, "bold")),
+    )
+
+
+def period_lines(console: Console, view: Period) -> Iterator[Text]:
+    if view.since is None or view.until is None:
+        yield from wrapped(console, Text.assemble("No snapshot yet of ", words(view.stream, "bold")))
+        return
+    yield Text.assemble((f"{moment(view.since)} to {moment(view.until)} UTC", "bold"), " · ", words(view.stream))
+    yield Text()
+    if not view.stories:
+        yield Text("No story has posts in this period.")
+        return
+    rows = [
+        (
+            str(story.story_id),
+            f"{story.posts:,}",
+            percent(story.share),
+            str(len(story.topic_ids)),
+            Text(sparkline(story.trend, _SPARK), "blue"),
+            words(story.topic.label, "bold"),
+        )
+        for story in view.stories
+    ]
+    lines = table(("ID", "POSTS", "SHARE", "TOPICS", "TREND", "STORY"), rows)
+    yield from _with_terms(console, lines, [story.topic for story in view.stories])
+
+
+def search_lines(console: Console, view: Found) -> Iterator[Text]:
+    if not view.topics:
+        yield from wrapped(console, words(f"No topic of {view.stream} has listed {view.query}"))
+        return
+    rows = [
+        (
+            str(topic.topic_id),
+            f"{topic.total_posts:,}",
+            moment(topic.window_end),
+            _fate(topic),
+            words(topic.label, "bold"),
+        )
+        for topic in view.topics
+    ]
+    yield from _with_terms(console, table(("ID", "POSTS", "LAST LISTED, UTC", "STATE", "TOPIC"), rows), view.topics)
+
+
+def _fate(topic: TopicRow) -> Text:
+    if topic.merged_into:
+        return Text(f"in {topic.story_id}")
+    return Text("retired") if topic.retired_at else Text("live", "green")
+
+
+def _with_terms(console: Console, lines: Sequence[Text], topics: Sequence[TopicRow]) -> Iterator[Text]:
+    """Puts each topic's terms under its row, after the column of ids."""
+    indent = lines[0].plain.index("ID") + 4
+    yield lines[0]
+    for line, topic in zip(lines[1:], topics, strict=True):
+        yield line
+        yield Text(" " * indent).append(fitting(topic.words, topic.hashtags, console.width - indent))

@@ -1,0 +1,46 @@
+"""The largest stories of a period."""
+
+from datetime import datetime
+
+from msgspec import Struct, structs
+
+from ...storage import Reader
+from ...storage.rows import StoryRow
+from ..errors import UserError
+from .top import TREND_POINTS
+from .wording import moment
+
+
+class Ranked(StoryRow, frozen=True):
+    trend: list[int]
+    """The posts that arrived in equal parts of the period."""
+
+
+class Period(Struct, frozen=True):
+    stream: str
+    since: datetime | None
+    until: datetime | None
+    """The period that was asked for, or else the stream's ends. Null if it has no snapshot."""
+    stories: list[Ranked]
+
+
+def stories(
+    reader: Reader,
+    stream: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    limit: int = 20,
+) -> Period:
+    """A period's stories by the posts that arrived in it, each post counted once and merges folded in."""
+    check_period(since, until)
+    row = reader.stream(stream)
+    found = reader.stories(row.stream, since, until, limit)
+    timeline = reader.timeline(row.stream, [story.story_id for story in found], since, until, TREND_POINTS, merged=True)
+    ranked = [Ranked(*structs.astuple(story), trend=timeline.topics[story.story_id].new_posts) for story in found]
+    first = reader.snapshot(row.stream, row.first_window_end)
+    return Period(row.stream, since or (first.step_start if first else None), until or row.last_window_end, ranked)
+
+
+def check_period(since: datetime | None, until: datetime | None) -> None:
+    if since and until and since >= until:
+        raise UserError(f"since ({moment(since)}) must be before until ({moment(until)})")

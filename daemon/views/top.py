@@ -1,0 +1,97 @@
+"""A stream's topics at one moment."""
+
+import math
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct, structs
+
+from ...storage import Reader
+from ...storage.errors import NotFound
+from ...storage.rows import SnapshotRow, StreamRow, TopicRow
+from .wording import moment
+
+Sort = Literal["now", "posts", "burst", "newest"]
+
+NEW_STEPS = 10
+TREND_POINTS = 30
+
+
+class Listed(TopicRow, frozen=True):
+    """A topic in a list of those that are live."""
+
+    new: bool
+    """Born in the last ten steps, and not in the stream's first ten, when all topics are."""
+    trend: list[int]
+    """The posts that arrived in equal parts of `trend_start` to `window_end`."""
+
+
+class Top(Struct, frozen=True):
+    stream: str
+    snapshot: SnapshotRow | None
+    """Null until the stream has one."""
+    bursting: int
+    new: int
+    """Topics that are new and not bursting. Both counts are of all topics, whatever the limit."""
+    trend_start: datetime | None
+    topics: list[Listed]
+
+
+_ORDERS: Mapping[Sort, Callable[[Listed], tuple[float, ...]]] = {
+    "now": lambda topic: (topic.bursting, (topic.burst or 0) if topic.bursting else topic.new),
+    "posts": lambda topic: (topic.posts,),
+    "burst": lambda topic: (topic.burst or 0,),
+    "newest": lambda topic: (topic.born_at.timestamp(),),
+}
+
+
+def top(
+    reader: Reader,
+    stream: str | None = None,
+    at: datetime | None = None,
+    sort: Sort = "now",
+    limit: int = 20,
+    offset: int = 0,
+) -> Top:
+    """The topics of one snapshot: by default those that burst, then the new, then the largest."""
+    row = reader.stream(stream)
+    snapshot = snapshot_at(reader, row, at)
+    if snapshot is None:
+        return Top(row.stream, None, 0, 0, None, [])
+    step = snapshot.window_end - snapshot.step_start
+    new_after = max(
+        snapshot.window_end - NEW_STEPS * step, (row.first_window_end or snapshot.window_end) + NEW_STEPS * step
+    )
+    topics = [
+        Listed(*structs.astuple(topic), new=topic.born_at > new_after, trend=[])
+        for topic in reader.topics(snapshot.snapshot_id)
+    ]
+    shown = sorted(topics, key=_ORDERS[sort], reverse=True)[offset : offset + limit]
+    start = trend_start(snapshot)
+    timeline = reader.timeline(
+        row.stream, [topic.topic_id for topic in shown], start, snapshot.window_end, TREND_POINTS
+    )
+    return Top(
+        stream=row.stream,
+        snapshot=snapshot,
+        bursting=sum(topic.bursting for topic in topics),
+        new=sum(topic.new and not topic.bursting for topic in topics),
+        trend_start=start,
+        topics=[structs.replace(topic, trend=timeline.topics[topic.topic_id].new_posts) for topic in shown],
+    )
+
+
+def snapshot_at(reader: Reader, stream: StreamRow, at: datetime | None) -> SnapshotRow | None:
+    """None if the stream has no snapshot at all. Raises NotFound for a time before its first."""
+    snapshot = reader.snapshot(stream.stream, at)
+    if snapshot is None and at and stream.first_window_end:
+        first = moment(stream.first_window_end)
+        raise NotFound(f"stream {stream.stream!r} has no snapshot by {moment(at)} UTC; its first is of {first}")
+    return snapshot
+
+
+def trend_start(snapshot: SnapshotRow) -> datetime:
+    """Far enough back to cover the window in `TREND_POINTS` equal parts of whole steps."""
+    least = TREND_POINTS * (snapshot.window_end - snapshot.step_start)
+    return snapshot.window_end - math.ceil((snapshot.window_end - snapshot.window_start) / least) * least

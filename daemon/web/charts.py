@@ -1,0 +1,106 @@
+"""The geometry of charts. Shapes are SVG paths in a box 100 high, and other positions are percentages."""
+
+import math
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from itertools import accumulate
+
+from msgspec import Struct
+
+from ..views.wording import iso, moment, plain
+
+COLOURS = 10
+
+_DAY = 86400
+_TICK_SECONDS = (1, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200, _DAY, 2 * _DAY, 7 * _DAY)
+_TICK_MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 1200)
+_MOST_TICKS = 7
+
+
+class Layer(Struct, frozen=True):
+    name: str
+    values: Sequence[float]
+    colour: str
+    """A class in the style sheet."""
+
+
+class Chart(Struct, frozen=True):
+    width: int
+    shapes: list[tuple[str, str, str]]
+    """For each layer: its colour, its area and its upper edge."""
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    readout: dict[str, object]
+    """What the script shows of each point."""
+
+
+def colours(ids: Sequence[int]) -> dict[int, str]:
+    """A different colour for each of up to ten topics, which mostly stays the same as others come and go."""
+    taken: dict[int, int] = {}
+    for topic_id in sorted(ids):
+        free = (each % COLOURS for each in range(topic_id, topic_id + COLOURS))
+        taken[topic_id] = next(each for each in free if each not in taken.values())
+    return {topic_id: f"c{colour}" for topic_id, colour in taken.items()}
+
+
+def stacked(times: Sequence[datetime], layers: Sequence[Layer], spell: Callable[[float], str], least: float) -> Chart:
+    """Layers on top of one another, the first lowest, over two or more times. The scale reaches at least `least`."""
+    columns = [list(accumulate(column)) for column in zip(*(layer.values for layer in layers), strict=True)]
+    low = min(0, *(column[0] for column in columns))
+    high = max(least, *(column[-1] for column in columns))
+    levels = _levels(low, high)
+
+    def y(value: float) -> float:
+        return round(100 - 100 * (value - levels[0]) / (levels[-1] - levels[0]), 1)
+
+    edges = [[f"{x},{y(0)}" for x in range(len(times))]]
+    edges += ([f"{x},{y(value)}" for x, value in enumerate(row)] for row in zip(*columns, strict=True))
+    shapes = [
+        (layer.colour, f"M{' '.join(upper + lower[::-1])}Z", f"M{' '.join(upper)}")
+        for layer, lower, upper in zip(layers, edges, edges[1:], strict=False)
+    ]
+    readout: dict[str, object] = {
+        "times": [(iso(time), f"{moment(time)} UTC") for time in times],
+        "layers": [(plain(each.name), each.colour, [spell(v) if v else "" for v in each.values]) for each in layers],
+    }
+    y_ticks = [(y(level), spell(level).replace(".0%", "%")) for level in levels]
+    return Chart(len(times) - 1, shapes, _time_ticks(times[0], times[-1]), y_ticks, readout)
+
+
+def _levels(low: float, high: float) -> list[float]:
+    """Round values, at most six, from at or below `low` to at or above `high`."""
+    unit = 10.0 ** math.floor(math.log10((high - low) / 4))
+    gap = next(unit * factor for factor in (1, 2, 5, 10) if (high - low) / (unit * factor) <= 4.5)
+    return [gap * index for index in range(math.floor(low / gap), math.ceil(high / gap - 1e-9) + 1)]
+
+
+def _time_ticks(start: datetime, end: datetime) -> list[tuple[float, str]]:
+    span = (end - start).total_seconds()
+    if gap := next((gap for gap in _TICK_SECONDS if span / gap <= _MOST_TICKS), None):
+        seconds = range(math.ceil(start.timestamp() / gap) * gap, int(end.timestamp()) + 1, gap)
+        ticks = [datetime.fromtimestamp(each, UTC) for each in seconds]
+        labels = [_clock(tick, gap) for tick in ticks]
+    else:
+        gap = next(gap for gap in _TICK_MONTHS if span / (gap * 30.4 * _DAY) <= _MOST_TICKS)
+        months = (month for month in range(start.year * 12, end.year * 12 + 12) if month % gap == 0)
+        firsts = (datetime(month // 12, month % 12 + 1, 1, tzinfo=UTC) for month in months)
+        ticks = [tick for tick in firsts if start <= tick <= end]
+        labels = [f"{tick:%Y}" if gap >= 12 else f"{tick:%b %Y}" for tick in ticks]
+    placed = (
+        (round(100 * (tick - start) / (end - start), 2), label) for tick, label in zip(ticks, labels, strict=True)
+    )
+    # A label at the very end would be cut in half.
+    return [(x, label) for x, label in placed if x <= 97]
+
+
+def _clock(tick: datetime, gap: int) -> str:
+    if tick.timestamp() % _DAY == 0:
+        return f"{tick.day} {tick:%b}"
+    return f"{tick:%H:%M}" if gap >= 60 else f"{tick:%H:%M:%S}"
+
+
+def sparkline(values: Sequence[int]) -> tuple[int, str]:
+    """The width and the points of a line, scaled from zero to the largest value."""
+    drawn = values if len(values) > 1 else [*values, *values] or [0, 0]
+    peak = max(drawn) or 1
+    return len(drawn) - 1, " ".join(f"{x},{100 - 94 * value // peak}" for x, value in enumerate(drawn))

@@ -1,0 +1,110 @@
+"""The dashboard's pages. Each function gives the values for the template of its name."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
+from typing import Any
+
+from ...storage import Reader
+from ...storage.rows import SnapshotRow
+from ..views import period, search
+from ..views.top import Sort, top
+from ..views.topic import with_history
+from ..views.watches import watches
+from . import figures
+from .charts import COLOURS
+from .frame import Site, frame_of
+from .parameters import ALL_TIME
+
+Context = Mapping[str, Any]
+
+PAGE_LENGTH = 50
+_CARDS_IN_ROW = 4
+_EVENTS = 8
+_HISTORY_POINTS = 120
+
+
+def overview(
+    site: Site,
+    stream: str | None = None,
+    at: datetime | None = None,
+    span: timedelta | None = None,
+    sort: Sort = "now",
+    offset: int = 0,
+) -> Context:
+    frame = frame_of(site, stream, at)
+    reader, name = site.reader, frame.stream.stream
+    listed = top(reader, name, frame.at, sort, PAGE_LENGTH, offset)
+    context = {"frame": frame, "top": listed, "sort": sort, "offset": offset, "span": span, "length": PAGE_LENGTH}
+    if listed.snapshot is None:
+        return context
+    end = listed.snapshot.window_end
+    leading = listed if (sort, offset) == ("now", 0) else top(reader, name, end, limit=2 * _CARDS_IN_ROW)
+    cards = leading.topics[: _CARDS_IN_ROW * (2 if leading.bursting > _CARDS_IN_ROW else 1)]
+    since = frame.since(span or frame.usual_span, end)
+    largest = [story.topic for story in reader.stories(name, since, end, COLOURS)]
+    return {
+        **context,
+        "cards": cards,
+        "neighbours": _neighbours(reader, listed.snapshot),
+        "shares": figures.shares(reader, name, [*cards, *largest], since, end),
+        "events": reader.events(name, end, limit=_EVENTS),
+        "watches": watches(reader, name, end),
+    }
+
+
+def _neighbours(reader: Reader, snapshot: SnapshotRow) -> list[datetime | None]:
+    """The ends of the snapshots before and after, which a quiet spell may put many steps away."""
+    before = reader.snapshot(snapshot.stream, snapshot.step_start)
+    after = reader.snapshot_after(snapshot.stream, snapshot.window_end)
+    return [each.window_end if each else None for each in (before, after)]
+
+
+def topic(site: Site, topic_id: int, at: datetime | None = None, span: timedelta | None = None) -> Context:
+    detail = site.reader.topic(topic_id, at)
+    row = detail.topic
+    frame = frame_of(site, row.stream, at)
+    ended = row.retired_at is not None and row.retired_at <= (frame.at or row.retired_at)
+    shown = span or (ALL_TIME if ended else frame.usual_span)
+    life = with_history(site.reader, detail, frame.since(shown, row.window_end), _HISTORY_POINTS)
+    snapshot = site.reader.snapshot(row.stream, frame.at)
+    return {
+        "frame": frame,
+        "life": life,
+        "ended": ended,
+        "span": span,
+        "shown": shown,
+        "history": figures.history(life.history),
+        "snapshot": snapshot,
+        "neighbours": _neighbours(site.reader, snapshot) if snapshot else (None, None),
+    }
+
+
+def stories(
+    site: Site,
+    stream: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    span: timedelta | None = None,
+) -> Context:
+    frame = frame_of(site, stream)
+    chosen = bool(since or until)
+    if not chosen and frame.newest:
+        span = span or max(timedelta(days=1), frame.usual_span)
+        since = frame.since(span, frame.newest.window_end)
+    view = period.stories(site.reader, frame.stream.stream, since, until, PAGE_LENGTH)
+    shares = figures.shares(site.reader, view.stream, [story.topic for story in view.stories], since, until)
+    return {"frame": frame, "period": view, "shares": shares, "span": None if chosen else span}
+
+
+def results(site: Site, q: str = "", stream: str | None = None, at: datetime | None = None) -> Context:
+    frame = frame_of(site, stream, at)
+    found = search.search(site.reader, q, frame.stream.stream, frame.at, PAGE_LENGTH).topics if q.strip() else []
+    return {"frame": frame, "q": q.strip(), "found": found, "length": PAGE_LENGTH}
+
+
+PAGES: Mapping[str, Callable[..., Context]] = {
+    "/": overview,
+    "/topics/{topic_id}": topic,
+    "/stories": stories,
+    "/search": results,
+}

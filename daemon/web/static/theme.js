@@ -1,0 +1,15 @@
+// Not a module: it runs before the first paint, so that a chosen theme does not flash.
+try {
+  document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
+} catch {
+  // Storage is blocked, so the system's theme stands.
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (!target.closest("#theme")) return;
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const chosen = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  root.dataset.theme = chosen === system ? "" : chosen;
+  localStorage.setItem("theme", root.dataset.theme);
+});
