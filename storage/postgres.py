@@ -19,8 +19,9 @@ _ROWS_AT_ONCE = 10_000
 _SCHEMA_LOCK = int.from_bytes(b"topicd")
 # Classes of SQLSTATE: connection, transaction state (a server in recovery), rollback, resources, locks, shutdown, I/O.
 _PASSING = ("08", "25", "40", "53", "55", "57", "58")
+_READ_ONLY = "25006"
 # A failed connection has no SQLSTATE, only the server's words.
-_REFUSALS = ("authentication failed", "does not exist", "no password supplied", "pg_hba.conf", "permission denied")
+_REFUSALS = ("authentication failed", "does not exist", "no password", "pg_hba.conf", "permission denied", "invalid ")
 
 
 class _Connection(psycopg.Connection[Any]):
@@ -100,7 +101,7 @@ class Postgres(Database):
         # Later lines quote the statement's values.
         message = " ".join(str(error).partition("\n")[0].split())
         if state := getattr(error, "sqlstate", None):
-            passing = state.startswith(_PASSING)
+            passing = state.startswith(_PASSING) and not (self._read_only and state == _READ_ONLY)
         else:
             lost = isinstance(error, psycopg.OperationalError | psycopg.InterfaceError | exc.TimeoutError)
             passing = lost and not any(refusal in message for refusal in _REFUSALS)

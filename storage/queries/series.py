@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
 from math import ceil
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..encoding import earlier, key, stamps, utc
 from ..rows import Series, SnapshotRow, Timeline, WatchRow
@@ -19,6 +19,14 @@ from . import listings
 MAX_POINTS = 2000
 
 _WATCHES = """SELECT w.*, s.window_end FROM watch_history AS w JOIN snapshots AS s ON s.snapshot_id = w.snapshot_id"""
+
+
+class _Row(NamedTuple):
+    total_posts: int
+    new_posts: int
+    posts: int
+    share: float
+    burst: float | None
 
 
 class _Axis(NamedTuple):
@@ -73,67 +81,74 @@ def timeline(
         return Timeline([], [], [], {topic_id: Series([], [], [], []) for topic_id in topic_ids})
     members = listings.merged_into(sql, topic_ids) if merged else {}
     groups = {topic_id: [topic_id, *members.get(topic_id, [])] for topic_id in topic_ids}
-    parts = _Parts(sql, stream, axis, {member for group in groups.values() for member in group}, peaks)
+    figures = _Figures(sql, axis, {member for group in groups.values() for member in group}, peaks)
     before = axis.first.total_posts - axis.first.new_posts
     totals = [before] + [mark.total_posts if mark else before for mark in axis.marks]
     return Timeline(
         axis.times,
         [later - former for former, later in pairwise(totals)],
         [mark.posts if mark else 0 for mark in axis.shown()],
-        {topic_id: parts.added(group) for topic_id, group in groups.items()},
+        {topic_id: figures.together(group) for topic_id, group in groups.items()},
     )
 
 
-class _Parts:
-    """Single topics' figures at the points of an axis."""
+class _Figures:
+    """Single topics' figures at the points of an axis. A point covers the snapshot ids from its start to its end."""
 
-    def __init__(self, sql: Sql, stream: str, axis: _Axis, topic_ids: set[int], peaks: bool) -> None:
+    def __init__(self, sql: Sql, axis: _Axis, topic_ids: set[int], peaks: bool) -> None:
         self._first = axis.first.snapshot_id
         self._ends = [mark.snapshot_id if mark else self._first - 1 for mark in axis.marks]
+        self._starts = [self._first] + [end + 1 for end in self._ends[:-1]]
         self._shown = [mark is not None for mark in axis.shown()]
-        query = """SELECT topic_id, first_snapshot_id, coalesce(last_snapshot_id, :last), final_posts
+        query = """SELECT topic_id, first_snapshot_id, last_snapshot_id, final_posts
             FROM integers(:ids) AS wanted CROSS JOIN topics WHERE topic_id = wanted.value AND stream = :stream"""
-        ids = [topic_id for topic_id in topic_ids if 0 < topic_id <= listings.LAST_ID]
-        lives = sql.rows(query, ids=ids, stream=stream, last=listings.LAST_ID)
+        lives = sql.rows(query, ids=[id_ for id_ in topic_ids if 0 < id_ <= listings.LAST_ID], stream=axis.first.stream)
         self._final_posts = {topic_id: final for topic_id, _, _, final in lives}
-        starts = [self._first] + [end + 1 for end in self._ends[:-1]]
-        self._points = {
-            topic_id: range(bisect_left(self._ends, max(born, self._first)), bisect_right(starts, last))
-            for topic_id, born, last, _ in lives
-        }
-        cells = [(topic_id, point) for topic_id, points in self._points.items() for point in points]
-        query = """SELECT topic_id, snapshot_id, total_posts, new_posts, posts, share, burst
-            FROM tuples(:wanted) AS w CROSS JOIN stored_history WHERE topic_id = w.a AND snapshot_id = w.b"""
-        wanted = {(id_, self._ends[point]) for id_, point in cells} | {(id_, self._first) for id_ in self._points}
-        self._rows: dict[tuple[int, int], Any] = {(row[0], row[1]): row for row in sql.rows(query, wanted=wanted)}
-        self._peaks = {}
-        if peaks:
-            query = """SELECT a, c, (
-                SELECT max(burst) FROM stored_history WHERE topic_id = w.a AND snapshot_id BETWEEN w.b AND w.c
-            ) FROM tuples(:spans) AS w"""
-            spans = [(id_, starts[at], self._ends[at]) for id_, at in cells if starts[at] <= self._ends[at]]
-            self._peaks = {(topic_id, end): peak for topic_id, end, peak in sql.rows(query, spans=spans)}
+        self._points = {id_: self._touching(first, last or listings.LAST_ID) for id_, first, last, _ in lives}
+        self._rows = self._read_rows(sql)
+        self._peaks = self._read_peaks(sql) if peaks else {}
 
-    def added(self, topic_ids: list[int]) -> Series:
+    def _touching(self, first: int, last: int) -> range:
+        """The points that cover or show a snapshot from `first` to `last`."""
+        stop = max(bisect_right(self._starts, last), bisect_right(self._ends, last))
+        return range(bisect_left(self._ends, max(first, self._first)), stop) if last >= self._first else range(0)
+
+    def _read_rows(self, sql: Sql) -> dict[tuple[int, int], _Row]:
+        wanted = {(id_, self._ends[point]) for id_, points in self._points.items() for point in points}
+        wanted |= {(id_, self._first) for id_, points in self._points.items() if points}
+        query = f"""SELECT topic_id, snapshot_id, {", ".join(_Row._fields)}
+            FROM tuples(:wanted) AS w CROSS JOIN stored_history WHERE topic_id = w.a AND snapshot_id = w.b"""
+        return {(row[0], row[1]): _Row._make(row[2:]) for row in sql.rows(query, wanted=sorted(wanted))}
+
+    def _read_peaks(self, sql: Sql) -> dict[tuple[int, int, int], float | None]:
+        query = """SELECT a, b, c, (
+            SELECT max(burst) FROM stored_history WHERE topic_id = w.a AND snapshot_id BETWEEN w.b AND w.c
+        ) FROM tuples(:spans) AS w"""
+        spans = [(id_, self._starts[at], self._ends[at]) for id_, points in self._points.items() for at in points]
+        return {(topic_id, start, end): peak for topic_id, start, end, peak in sql.rows(query, spans=spans)}
+
+    def together(self, topic_ids: list[int]) -> Series:
         """Counts and shares add up, and the highest burst stands."""
         size = len(self._ends)
         series = Series([0] * size, [0] * size, [0.0] * size, [None] * size)
         for topic_id in topic_ids:
             opening = self._rows.get((topic_id, self._first))
-            total = opening[2] - opening[3] if opening else 0
+            total = opening.total_posts - opening.new_posts if opening else 0
             for point in self._points.get(topic_id, ()):
-                cell = (topic_id, self._ends[point])
-                row = self._rows.get(cell)
-                former, total = total, row[2] if row else self._final_posts[topic_id]
+                row = self._rows.get((topic_id, self._ends[point]))
+                former, total = total, row.total_posts if row else self._final_posts[topic_id]
                 series.new_posts[point] += total - former
-                if not self._shown[point]:
-                    continue
-                if row:
-                    series.posts[point] += row[4]
-                    series.share[point] += row[5]
-                bursts = (series.burst[point], self._peaks.get(cell), row[6] if row else None)
-                series.burst[point] = max((burst for burst in bursts if burst is not None), default=None)
+                burst = self._peaks.get((topic_id, self._starts[point], self._ends[point]))
+                if row and self._shown[point]:
+                    series.posts[point] += row.posts
+                    series.share[point] += row.share
+                    burst = _higher(burst, row.burst)
+                series.burst[point] = _higher(series.burst[point], burst)
         return series
+
+
+def _higher(one: float | None, other: float | None) -> float | None:
+    return one if other is None else other if one is None else max(one, other)
 
 
 def watches(sql: Sql, snapshot_id: int) -> list[WatchRow]:

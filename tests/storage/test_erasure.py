@@ -1,0 +1,126 @@
+import random
+import sqlite3
+from contextlib import closing
+
+import pytest
+from msgspec.structs import replace
+
+from topicd.models.values import Event
+from topicd.storage import Batch, Erasure, NotFound, Store
+from topicd.storage.evidence import Source
+
+from .steps import SETTINGS, Simulation, commit, example, post, step, topic
+
+POSTS = [post("1", "ann", "first"), post("2", "bob", "second"), post("3", "ann", "third"), post("4", "", "fourth")]
+SOURCES = (Source("author", "ann", 2, "3"), Source("author", "bob", 1, "2"), Source("link", "ann", 1, "4"))
+TOPIC = topic(1, examples=tuple(map(example, POSTS)), sources=SOURCES)
+
+
+def erase(writer, what, state=None):
+    batch = Batch()
+    batch.erase(what, state or {})
+    writer.commit(batch)
+
+
+def files(store):
+    return b"".join(path.read_bytes() for path in store.path.parent.iterdir())
+
+
+@pytest.mark.parametrize("retired", [False, True])
+@pytest.mark.parametrize(
+    ("what", "post_ids", "sources"),
+    [
+        (Erasure(post_ids=("2",)), "134", [("author", "ann"), ("link", "ann")]),
+        (Erasure(authors=("ann", "")), "24", [("author", "bob"), ("link", "ann")]),
+    ],
+)
+def test_an_erasure_takes_the_posts_and_leaves_the_figures(open_writer, reader, rows, retired, what, post_ids, sources):
+    for stream in ("news", "other"):
+        commit(open_writer(stream), step(1, [TOPIC], placed=[(each, 1) for each in POSTS]))
+        if retired:
+            commit(open_writer(stream), step(2, [], [Event("retired", 1)]))
+    published = reader.table("topic_history"), reader.table("topic_lists")
+    erase(open_writer(), what)
+
+    for relation in ("post_topics", "topic_examples"):
+        assert "".join(reader.table(relation, stream="news")["post_id"]) == post_ids
+        assert "".join(reader.table(relation, stream="other")["post_id"]) == "1234"
+    assert rows("SELECT kind, value FROM topic_sources WHERE topic_id = 1 ORDER BY kind") == sources
+    assert (reader.table("topic_history"), reader.table("topic_lists")) == published
+
+
+def test_an_erasure_reaches_the_steps_in_its_own_batch_and_lasts(writer, rows):
+    batch = Batch()
+    batch.add(step(1, [TOPIC], placed=[(each, 1) for each in POSTS], state={"window": b"ann and bob"}))
+    batch.erase(Erasure(authors=("ann",)), {"window": b"bob"})
+    assert writer.screen(POSTS, batch) == [POSTS[1], POSTS[3]]
+    writer.commit(batch)
+    commit(writer, step(2, [replace(TOPIC, examples=(), sources=())]))
+
+    assert rows("SELECT author FROM post_topics ORDER BY author") == [("",), ("bob",)]
+    assert rows("SELECT value FROM topic_sources WHERE kind = 'author'") == [("bob",)]
+    assert writer.load().state == {"window": b"bob"}
+
+
+def test_tombstones_outlast_a_restart_and_a_reset(open_writer):
+    erase(open_writer(), Erasure(("1", "bob"), ("cat",)))
+    open_writer().reset()
+    arriving = [*POSTS, post("5", original="1"), post("6", "cat"), post("cat", "1")]
+
+    assert [each.id for each in open_writer().screen(arriving, Batch())] == ["2", "3", "4", "cat"]
+    assert open_writer("other").screen(arriving, Batch()) == arriving
+
+
+def test_a_request_is_answered_once_the_writer_has_committed_it(store, open_writer):
+    writer = open_writer()
+    first, second = store.request("news", Erasure(("1",))), store.request("news", Erasure(("\0",), ("bob",)))
+    requested = writer.requests()
+    late = store.request("news", Erasure(("4",)))
+
+    assert requested == Erasure(("1", "\0"), ("bob",), (first, second))
+    assert open_writer("other").requests() is None
+    assert not store.answered(first)
+    erase(writer, requested)
+    assert [store.answered(ticket) for ticket in (first, second, late)] == [True, True, False]
+    assert writer.requests().post_ids == ("4",)
+    with pytest.raises(NotFound, match="nws"):
+        store.request("nws", requested)
+
+
+def test_a_request_waits_while_a_reader_keeps_the_text_in_the_log(sqlite_url):
+    secret = post("id-to-go", "author-to-go", "text-to-go")
+    with Store(sqlite_url) as store, store.writer("news", store_posts=True) as writer:
+        writer.start("run", SETTINGS)
+        commit(writer, step(1, [topic(1, examples=(example(secret),))], placed=[(secret, 1)]))
+        with closing(sqlite3.connect(store.path, isolation_level=None)) as reading:
+            reading.execute("BEGIN").execute("SELECT * FROM topics").fetchall()
+            ticket = store.request("news", Erasure((secret.id,)))
+            erase(writer, writer.requests())
+            assert not store.answered(ticket)
+            reading.execute("COMMIT")
+            assert writer.requests() is None
+
+        assert store.answered(ticket)
+        assert b"-to-go" not in files(store)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_erased_text_is_in_no_file_however_often_its_rows_have_moved(sqlite_url, seed):
+    choose = random.Random(seed)
+    simulation = Simulation(seed, topics=30)
+    texts = {}
+    with Store(sqlite_url) as store, store.writer("news") as writer:
+        writer.start("run", SETTINGS)
+        for each in simulation.take(25):
+            state = {f"part{choose.randrange(40)}": post.text.encode() for post in each.placements.posts[:20]}
+            commit(writer, replace(each, state=state), checkpoint=each.placements.posts[-1].text.encode())
+            texts |= {post.id: post.text[:18].encode() for post in each.placements.posts}
+        erased = choose.sample(sorted(texts), len(texts) // 2)
+        before = files(store)
+        batch = Batch()
+        batch.erase(Erasure(tuple(erased)), {f"part{number}": b"" for number in range(40)})
+        writer.commit(batch, b"")
+        after = files(store)
+
+    assert any(texts[post_id] in before for post_id in erased)
+    assert [post_id for post_id in erased if texts[post_id] in after] == []

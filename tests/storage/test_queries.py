@@ -1,0 +1,248 @@
+"""The read queries, against answers worked out from the steps that were written."""
+
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+
+from topicd.models.values import RANKINGS, Event
+from topicd.storage import NotFound, Reader, Store, StoreError, keywords
+
+from .steps import SETTINGS, STEP, WINDOW, Simulation, commit, lists, minute, step, topic
+
+STEPS = Simulation(gaps=True).take(60)
+SNAPSHOTS = [each.snapshot for each in STEPS]
+END = SNAPSHOTS[-1].window_end
+SURVIVORS = {event.topic: event.other for each in SNAPSHOTS for event in each.events if event.kind == "merged"}
+NUMBERS = sorted({each.number for snapshot in SNAPSHOTS for each in snapshot.topics})
+RANGES = [(None, None), (minute(20), minute(90)), (minute(-30), minute(33.5)), (END - 7 * STEP, END + 40 * STEP)]
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def written(request, tmp_path_factory):
+    """A reader of STEPS, written in turns with another stream. The two streams' ids therefore interleave."""
+    if request.param == "sqlite":
+        url = f"sqlite:///{tmp_path_factory.mktemp('store') / 'topicd.db'}"
+    else:
+        url = request.getfixturevalue("postgres_server").create_database()
+    with Store(url) as store, store.writer("news", True) as news, store.writer("other", True) as other:
+        news.start("run", SETTINGS)
+        other.start("replay", {})
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(keywords, "PERIOD_SNAPSHOTS", 4)
+            for ours, theirs in zip(STEPS, Simulation(seed=1).take(60), strict=True):
+                commit(other, theirs)
+                commit(news, ours, checkpoint=b"offsets")
+    with Reader(url) as reader:
+        yield reader
+
+
+@pytest.fixture(scope="module")
+def ids(written):
+    topics = written.table("topics", stream="news")
+    return dict(zip(topics["number"], topics["topic_id"], strict=True))
+
+
+def between(since, until):
+    return [s for s in SNAPSHOTS if (not since or s.window_end > since) and (not until or s.window_end <= until)]
+
+
+def lineage(number):
+    return [number, *lineage(SURVIVORS[number])] if number in SURVIVORS else [number]
+
+
+def test_streams_are_listed_and_the_last_written_is_the_default(written):
+    news, other = written.streams()
+
+    assert (news.stream, news.origin, news.settings) == ("news", "run", SETTINGS)
+    assert (news.first_window_end, news.last_window_end) == (minute(1), END)
+    assert news.committed_at > END and other.committed_at is None
+    assert written.stream() == news and written.stream("other") == other
+    with pytest.raises(NotFound, match="'news', 'other'"):
+        written.stream("nws")
+
+
+def test_the_snapshot_at_a_time_is_the_newest_by_then(written):
+    assert written.snapshot("news", minute(0.5)) is None
+    assert written.snapshot_after("news", END) is None
+    for at in (minute(number + 0.5) for number in range(1, 60, 3)):
+        expected = between(None, at)[-1]
+        found = written.snapshot("news", at)
+        assert (found.window_end, found.posts) == (expected.window_end, expected.posts)
+        assert [(row.label, row.words, row.posts, row.bursting) for row in written.topics(found.snapshot_id)] == [
+            (each.label, each.top(), each.posts, bool(each.burst_label))
+            for each in sorted(expected.topics, key=lambda each: -each.posts)
+        ]
+        assert written.snapshot_after("news", at) == written.snapshot("news", between(at, None)[0].window_end)
+
+
+def test_a_topic_is_shown_as_it_last_was(written, ids):
+    for number in NUMBERS[::4]:
+        life = [(s, each) for s in SNAPSHOTS for each in s.topics if each.number == number]
+        last = life[-1][1]
+        detail = written.topic(ids[number])
+
+        assert (detail.topic.posts, detail.topic.story_id) == (last.posts, ids[lineage(number)[-1]])
+        assert detail.topic.total_posts == sum(each.new_posts for _, each in life)
+        assert [(row.vocabulary, row.ranking, row.terms, row.npmi, row.scores) for row in detail.lists] == [
+            (each.vocabulary, each.ranking, each.terms, each.npmi, list(each.scores)) for each in last.lists
+        ]
+        assert detail.examples == list(last.examples)
+        assert [row.value for row in detail.sources] == [each.value for each in last.sources]
+        assert [(row.kind, row.topic_id) for row in reversed(detail.events)] == [
+            (event.kind, ids[event.topic])
+            for s in SNAPSHOTS
+            for event in s.events
+            if number in (event.topic, event.other)
+        ]
+        assert {row.topic_id for row in detail.merged} == {ids[n] for n in NUMBERS if number in lineage(n)[1:]}
+        assert written.topic(ids[number], at=minute(0)).topic.posts == life[0][1].posts
+
+
+@pytest.mark.parametrize("topic_id", [0, 10**6, 10**30])
+def test_an_unknown_topic_is_named(written, topic_id):
+    with pytest.raises(NotFound, match=str(topic_id)):
+        written.topic(topic_id)
+
+
+@pytest.mark.parametrize(("since", "until"), RANGES)
+@pytest.mark.parametrize(("points", "merged", "peaks"), [(7, True, True), (1, False, False), (500, False, False)])
+def test_a_timeline_matches_sums_over_the_snapshots(written, ids, since, until, points, merged, peaks):
+    line = written.timeline("news", list(ids.values()), since, until, points, merged, peaks)
+
+    assert 0 < len(line.times) <= points
+    assert len({later - former for former, later in pairwise(line.times)}) <= 1
+    assert sum(line.new_posts) == sum(each.new_posts for each in between(since, until))
+    for point, (start, end) in enumerate(pairwise([since, *line.times])):
+        added = between(start, end)
+        shown = [each for each in between(since, end)[-1:] if end - each.window_end < WINDOW]
+        assert line.new_posts[point] == sum(each.new_posts for each in added)
+        assert line.posts[point] == sum(each.posts for each in shown)
+        for number in NUMBERS:
+            series = line.topics[ids[number]]
+            family = {n for n in NUMBERS if number in lineage(n)} if merged else {number}
+            now, during = ([t for s in some for t in s.topics if t.number in family] for some in (shown, added))
+            bursts = [each.burst for each in now + (during if peaks else []) if each.burst is not None]
+            assert series.new_posts[point] == sum(each.new_posts for each in during)
+            assert series.posts[point] == sum(each.posts for each in now)
+            assert abs(series.share[point] - sum(each.share for each in now)) < 1e-12
+            assert series.burst[point] == max(bursts, default=None)
+
+
+@pytest.mark.parametrize(("since", "until"), RANGES)
+def test_stories_count_each_post_once_with_merges_folded_in(written, ids, since, until):
+    listed = [(ids[lineage(t.number)[-1]], t) for snapshot in between(since, until) for t in snapshot.topics]
+    totals = Counter()
+    for story_id, each in listed:
+        totals[story_id] += each.new_posts
+    stories = written.stories("news", since, until, limit=5)
+
+    assert [(row.story_id, row.posts) for row in stories] == sorted(totals.items(), key=lambda s: (-s[1], s[0]))[:5]
+    for row in stories:
+        topics = [each for story_id, each in listed if story_id == row.story_id]
+        assert set(row.topic_ids) == {ids[each.number] for each in topics}
+        assert row.topic.topic_id == row.topic_ids[0]
+        assert row.peak_burst == max((each.burst for each in topics if each.burst is not None), default=None)
+        assert row.share == row.posts / sum(each.new_posts for each in between(since, until))
+
+
+def test_an_empty_range_gives_empty_answers(written):
+    assert written.stories("news", since=END) == []
+    assert written.timeline("news", [1], until=minute(0)).times == []
+    assert written.watch_history("news", "acme", minute(9), minute(3)) == []
+
+
+def test_watch_history_adds_up(written):
+    history = written.watch_history("news", "acme", since=minute(5), points=9)
+
+    assert len(history) <= 9
+    for (start, _), (end, row) in pairwise([(minute(5), None)] + [(row.window_end, row) for row in history]):
+        assert row.new_posts == sum(each.watches[0].new_posts for each in between(start, end))
+        assert written.watches(row.snapshot_id)[0].share == row.share == between(start, end)[-1].watches[0].share
+    assert history[-1].window_end == END
+
+
+def test_events_come_newest_first(written, ids):
+    expected = [(e.kind, ids[e.topic]) for s in between(None, minute(70)) for e in s.events if e.kind != "born"]
+    found = written.events("news", minute(70), kinds=["burst", "merged", "retired"], limit=9)
+
+    assert [(row.kind, row.topic_id) for row in found] == expected[::-1][:9]
+    assert all((row.other_label is not None) == (row.kind == "merged") for row in found)
+
+
+@pytest.mark.parametrize("text", ["fad3", "#STORY1", "story2 fad", "news", "%", "_ad3", "absent"])
+@pytest.mark.parametrize("at", [None, minute(40)])
+def test_search_finds_every_topic_that_listed_the_words(written, ids, text, at):
+    def matches(terms):
+        return all(any(term.lstrip("#").startswith(word) for term in terms) for word in text.lower().strip("#").split())
+
+    snapshots = between(None, at)
+    found = written.search("news", text, at, limit=1000)
+
+    assert sorted(row.topic_id for row in found) == sorted(
+        {ids[each.number] for s in snapshots for each in s.topics if matches(each.top() + each.top("hashtag"))}
+    )
+    assert all(matches(row.words + row.hashtags) for row in found)
+    assert [row.snapshot_id for row in found] == sorted((row.snapshot_id for row in found), reverse=True)
+    assert len(written.search("news", text, at, limit=3)) == min(3, len(found))
+
+
+def test_search_prefers_whole_words_and_takes_any_spelling(writer, reader):
+    topics = [topic(1, posts=99, lists=lists("élections")), topic(2, lists=lists("vote", "#élection")), topic(3)]
+    commit(writer, step(1, topics))
+    assert [row.topic_id for row in reader.search("news", "E\u0301LECTION")] == [2, 1]
+    commit(writer, step(2, [], [Event("retired", number) for number in (1, 2, 3)]))
+
+    assert [row.topic_id for row in reader.search("news", "E\u0301LECTION")] == [1, 2]
+    assert reader.search("news", "# \0 \ud83d") == reader.search("news", " ") == []
+
+
+def test_the_model_comes_without_the_checkpoint(written, ids):
+    state = {}
+    for each in STEPS:
+        state.update(each.state)
+    model = written.model("news")
+
+    assert model.state == {name: value for name, value in state.items() if value}
+    assert {number: row.topic_id for number, row in model.topics.items()} == {
+        each.number: ids[each.number] for each in SNAPSHOTS[-1].topics
+    }
+
+
+def test_tables_are_filtered_by_stream_topic_and_time(written, ids):
+    period = {"stream": "news", "since": minute(20), "until": minute(90)}
+    snapshots = between(minute(20), minute(90))
+    topics = [each for snapshot in snapshots for each in snapshot.topics]
+
+    assert written.table("snapshots", **period)["window_end"] == [each.window_end for each in snapshots]
+    assert written.table("topic_history", **period)["burst"] == [each.burst for each in topics]
+    assert len(written.table("topic_lists", **period)["terms"]) == sum(len(each.lists) for each in topics)
+    assert set(written.table("topic_lists", topic_id=ids[2])["ranking"]) == set(RANKINGS)
+    assert set(written.table("topic_examples", **period)["topic_id"]) == {ids[each.number] for each in topics}
+    assert written.table("post_topics", since=minute(10**4))["post_id"] == []
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda reader: reader.table("topics; DROP TABLE topics"), "no relation"),
+        (lambda reader: reader.table("topics", stream="nws"), "no stream"),
+        (lambda reader: reader.table("snapshots", topic_id=1), "by topic"),
+        (lambda reader: reader.table("current_topics", since=END), "by time"),
+        (lambda reader: reader.query("SELECT stream, stream FROM streams"), "more than one"),
+        (lambda reader: reader.query("SELECT :absent"), "absent"),
+        (lambda reader: reader.query("DELETE FROM topics"), "read-?only"),
+    ],
+)
+def test_a_bad_question_gets_a_lasting_error(written, call, message):
+    with pytest.raises(StoreError, match=message) as raised:
+        call(written)
+    assert type(raised.value) in (StoreError, NotFound)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_columns_make_typed_frames(written, library):
+    frame = pytest.importorskip(library).DataFrame(written.table("topic_history", stream="news"))
+
+    assert frame["new_posts"].sum() == sum(each.new_posts for snapshot in SNAPSHOTS for each in snapshot.topics)
+    assert frame["window_end"].max() == END
