@@ -11,20 +11,34 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from ..models.values import Example, Topic
-from ..models.values import Source as _Source
+from ..models.values import Example, Source, Topic
 from .batch import Erasure
 from .encoding import clean, digests, dumps, stamps, utc
 from .sql import Sql
 
 
-class Source(_Source, frozen=True, gc=False):
-    post_id: str = ""
+class _Erased(NamedTuple):
+    post_ids: Collection[str]
+    authors: Collection[str]
+    witnesses: Collection[int]
+
+    @classmethod
+    def of(cls, erasure: Erasure) -> "_Erased":
+        # This imports numba, which readers of this module must not pay for.
+        from ..models.strings import pack
+
+        witnesses = set(pack(erasure.post_ids).hashes.tolist())
+        return cls(set(map(clean, erasure.post_ids)), set(map(clean, erasure.authors)), witnesses)
+
+    def digests(self) -> set[int]:
+        # The databases' integers are signed.
+        witnesses = (witness >> 1 for witness in self.witnesses if witness)
+        return {*digests("post", self.post_ids), *digests("author", filter(None, self.authors)), *witnesses}
 
 
 class Evidence(NamedTuple):
     examples: tuple[Example, ...] = ()
-    sources: tuple[_Source, ...] = ()
+    sources: tuple[Source, ...] = ()
 
     @classmethod
     def decode(cls, examples: str, sources: str) -> "Evidence":
@@ -37,13 +51,13 @@ class Evidence(NamedTuple):
         times = stamps([each.created_at for each in self.examples])
         return (
             dumps([(each.post_id, each.author, at, each.text) for each, at in zip(self.examples, times, strict=True)]),
-            dumps([(each.kind, each.value, each.posts, getattr(each, "post_id", "")) for each in self.sources]),
+            dumps([(each.kind, each.value, each.posts, each.witness) for each in self.sources]),
         )
 
     def digests(self) -> set[int]:
-        post_ids = [each.post_id for each in self.examples] + [getattr(s, "post_id", "") for s in self.sources]
+        """Those of every erasure that would change it."""
         authors = [each.author for each in self.examples] + [s.value for s in self.sources if s.kind == "author"]
-        return {*digests("post", filter(None, post_ids)), *digests("author", filter(None, authors))}
+        return _Erased([each.post_id for each in self.examples], authors, [s.witness for s in self.sources]).digests()
 
     def oldest(self) -> str | None:
         return min(stamps([each.created_at for each in self.examples]), default=None)
@@ -51,16 +65,13 @@ class Evidence(NamedTuple):
     def since(self, time: datetime) -> "Evidence":
         return self._replace(examples=tuple(each for each in self.examples if each.created_at >= time))
 
-    def without(self, post_ids: Collection[str], authors: Collection[str]) -> "Evidence":
-        """A source goes with the post that vouches for it, which may have been its only one."""
+    def without(self, erased: _Erased) -> "Evidence":
+        """A source goes with its witness, which may have been its only post."""
+        post_ids, authors, witnesses = erased
+        sources = (each for each in self.sources if each.witness not in witnesses)
         return Evidence(
             tuple(e for e in self.examples if clean(e.post_id) not in post_ids and clean(e.author) not in authors),
-            tuple(
-                source
-                for source in self.sources
-                if clean(getattr(source, "post_id", "")) not in post_ids
-                and not (source.kind == "author" and clean(source.value) in authors)
-            ),
+            tuple(each for each in sources if not (each.kind == "author" and clean(each.value) in authors)),
         )
 
 
@@ -87,16 +98,15 @@ class LiveEvidence:
 
     def erase(self, sql: Sql, erasure: Erasure) -> None:
         """From live and retired topics alike."""
-        post_ids, authors = set(map(clean, erasure.post_ids)), set(map(clean, erasure.authors))
-        self._topics = {topic_id: each.without(post_ids, authors) for topic_id, each in self._topics.items()}
+        erased = _Erased.of(erasure)
+        self._topics = {topic_id: each.without(erased) for topic_id, each in self._topics.items()}
         self.flush(sql)
         if sql.database.padding:
             _rewrite_live_rows(sql)
         hits = "stream_id = :stream_id AND topic_id IN "
         hits += "(SELECT topic_id FROM evidence_digests WHERE digest IN integers(:digests))"
-        wanted = digests("post", post_ids) + digests("author", authors)
-        for topic_id, old in _retired(sql, hits, stream_id=self._stream_id, digests=wanted).items():
-            _overwrite(sql, topic_id, old, old.without(post_ids, authors))
+        for topic_id, old in _retired(sql, hits, stream_id=self._stream_id, digests=erased.digests()).items():
+            _overwrite(sql, topic_id, old, old.without(erased))
 
     def flush(self, sql: Sql) -> None:
         if gone := sorted(self._written.keys() - self._topics.keys()):

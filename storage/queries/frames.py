@@ -80,7 +80,11 @@ def table(
 def query(sql: Sql, statement: str, /, **values: Any) -> dict[str, list[Any]]:
     """Any SELECT, with `:named` parameters. On SQLite, times are those columns that are named as the store's are."""
     values = {name: stamp(value) if isinstance(value, datetime) else value for name, value in values.items()}
-    result = sql.connection.execute(text(statement), values)
+    if values:
+        result = sql.connection.execute(text(statement), values)
+    else:
+        # A colon or a percent sign in the statement then needs no escaping.
+        result = sql.connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
     if not result.returns_rows:
         raise StoreError("the statement is not a query")
     return _columns(result)

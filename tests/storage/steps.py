@@ -3,6 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta
 
+from topicd.models.strings import pack
 from topicd.models.values import (
     RANKINGS,
     Event,
@@ -10,13 +11,13 @@ from topicd.models.values import (
     Placements,
     Post,
     Snapshot,
+    Source,
     Step,
     TermList,
     Topic,
     Watch,
 )
 from topicd.storage import Batch
-from topicd.storage.evidence import Source
 
 START = datetime(2024, 3, 1, tzinfo=UTC)
 STEP = timedelta(minutes=1)
@@ -84,6 +85,10 @@ def post(post_id, author="ann", text="some text", at=0, **fields):
 
 def example(of):
     return Example(of.id, of.author, of.created_at, of.text)
+
+
+def source(kind, value, posts, post_id):
+    return Source(kind, value, posts, int(pack([post_id]).hashes[0]))
 
 
 def commit(writer, *steps, checkpoint=None):
@@ -158,5 +163,5 @@ class Simulation:
             burst_label="burst" if burst and burst > 5 else None,
             lists=shown + others,
             examples=tuple(map(example, posts)),
-            sources=tuple(Source("author", each.author, 1, each.id) for each in posts),
+            sources=tuple(source("author", each.author, 1, each.id) for each in posts),
         )

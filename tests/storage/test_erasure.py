@@ -1,4 +1,5 @@
 import random
+import re
 import sqlite3
 from contextlib import closing
 
@@ -7,12 +8,11 @@ from msgspec.structs import replace
 
 from topicd.models.values import Event
 from topicd.storage import Batch, Erasure, NotFound, Store
-from topicd.storage.evidence import Source
 
-from .steps import SETTINGS, Simulation, commit, example, post, step, topic
+from .steps import SETTINGS, Simulation, commit, example, post, source, step, topic
 
 POSTS = [post("1", "ann", "first"), post("2", "bob", "second"), post("3", "ann", "third"), post("4", "", "fourth")]
-SOURCES = (Source("author", "ann", 2, "3"), Source("author", "bob", 1, "2"), Source("link", "ann", 1, "4"))
+SOURCES = (source("author", "ann", 2, "3"), source("author", "bob", 1, "2"), source("link", "ann", 1, "4"))
 TOPIC = topic(1, examples=tuple(map(example, POSTS)), sources=SOURCES)
 
 
@@ -107,20 +107,23 @@ def test_a_request_waits_while_a_reader_keeps_the_text_in_the_log(sqlite_url):
 @pytest.mark.parametrize("seed", range(3))
 def test_erased_text_is_in_no_file_however_often_its_rows_have_moved(sqlite_url, seed):
     choose = random.Random(seed)
-    simulation = Simulation(seed, topics=30)
-    texts = {}
+    texts, parts = {}, {}
     with Store(sqlite_url) as store, store.writer("news") as writer:
         writer.start("run", SETTINGS)
-        for each in simulation.take(25):
-            state = {f"part{choose.randrange(40)}": post.text.encode() for post in each.placements.posts[:20]}
-            commit(writer, replace(each, state=state), checkpoint=each.placements.posts[-1].text.encode())
-            texts |= {post.id: post.text[:18].encode() for post in each.placements.posts}
-        erased = choose.sample(sorted(texts), len(texts) // 2)
+        for each in Simulation(seed, topics=30).take(25):
+            posts = each.placements.posts
+            changed = {f"part{choose.randrange(200)}": one for one in posts[:30]}
+            state = {name: one.text.encode() * choose.randint(1, 5) for name, one in changed.items()}
+            commit(writer, replace(each, state=state), checkpoint=posts[-1].text.encode())
+            texts |= {one.id: one.text[:18].encode() for one in posts}
+            parts |= changed
+        erased = set(choose.sample(sorted(texts), len(texts) // 2))
         before = files(store)
         batch = Batch()
-        batch.erase(Erasure(tuple(erased)), {f"part{number}": b"" for number in range(40)})
+        batch.erase(Erasure(tuple(sorted(erased))), {name: b"" for name, one in parts.items() if one.id in erased})
         writer.commit(batch, b"")
         after = files(store)
 
-    assert any(texts[post_id] in before for post_id in erased)
-    assert [post_id for post_id in erased if texts[post_id] in after] == []
+    erased_texts = {texts[post_id] for post_id in erased}
+    assert erased_texts & set(re.findall(rb"secret\w{12}", before))
+    assert not erased_texts & set(re.findall(rb"secret\w{12}", after))

@@ -230,7 +230,7 @@ def test_tables_are_filtered_by_stream_topic_and_time(written, ids):
         (lambda reader: reader.table("snapshots", topic_id=1), "by topic"),
         (lambda reader: reader.table("current_topics", since=END), "by time"),
         (lambda reader: reader.query("SELECT stream, stream FROM streams"), "more than one"),
-        (lambda reader: reader.query("SELECT :absent"), "absent"),
+        (lambda reader: reader.query("SELECT :absent", other=1), "absent"),
         (lambda reader: reader.query("DELETE FROM topics"), "read-?only"),
     ],
 )

@@ -8,10 +8,9 @@ from msgspec.structs import replace
 
 from topicd.models.values import Event, Placements, Post, Step, TermList, Watch
 from topicd.storage import Batch, Erasure, Reader, Store, StoreError, state
-from topicd.storage.evidence import Source
 from topicd.storage.queries.frames import RELATIONS
 
-from .steps import SETTINGS, START, Simulation, commit, example, lists, minute, post, step, topic
+from .steps import SETTINGS, START, Simulation, commit, example, lists, minute, post, source, step, topic
 
 
 def contents(reader, skip=()):
@@ -27,7 +26,7 @@ def test_a_step_fills_every_relation(writer, rows):
         TermList("emoji", "cohesive", "🌊", None, None, None, None, [1.23456e-7]),
     )
     quake = topic(
-        7, lists=term_lists, examples=(example(first),), sources=(Source("link", "http://a.example", 3, "1"),)
+        7, lists=term_lists, examples=(example(first),), sources=(source("link", "http://a.example", 3, "1"),)
     )
     watch = Watch("acme", 4, 1, 3, 0.5, None, 7)
     commit(writer, step(1, [quake], [Event("born", 7)], [watch], [(first, 7), (post("2", ""), None)]))
@@ -114,7 +113,7 @@ def test_a_step_published_again_is_the_current_one(writer, rows):
 
 
 def test_sources_stay_when_a_snapshot_has_none(open_writer, rows):
-    commit(open_writer(), step(1, [topic(1, sources=(Source("author", "ann", 3, "1"),))]))
+    commit(open_writer(), step(1, [topic(1, sources=(source("author", "ann", 3, "1"),))]))
     commit(open_writer(), step(2, [topic(1)]), step(3, [], [Event("retired", 1)]))
 
     assert rows("SELECT value, posts FROM topic_sources") == [("ann", 3)]
@@ -210,7 +209,7 @@ def test_no_content_fails_a_commit_and_all_of_it_can_be_erased(writer, reader, r
         writer.reset()
         writer.start("replay", {texts[0]: texts})
         posts = [post(text, text, text) for text in texts]
-        sources = tuple(Source("author", text, 1, text) for text in texts)
+        sources = tuple(source("author", text, 1, text) for text in texts)
         odd = topic(
             1, label=texts[0], lists=lists(" ".join(texts)), examples=tuple(map(example, posts)), sources=sources
         )
