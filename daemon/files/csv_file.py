@@ -43,7 +43,7 @@ def read_csv(blocks: Iterable[bytes], options: Options) -> Iterator[Chunk]:
 
 
 def _find_header(lines: Sequence[str], options: Options) -> Header:
-    """The first line that names a text and the most other roles. Failing that, the first of the widest."""
+    """The first line that names the most roles. If none names any, the first of the widest, for the message."""
     candidates = [
         Header([name.strip() for name in next(parse([line[:_MAX_HEADER_LENGTH]], separator), [])], separator, number)
         for number, line in enumerate(lines, 1)
@@ -56,10 +56,10 @@ def _find_header(lines: Sequence[str], options: Options) -> Header:
     return header if len(header.names) > 1 else header._replace(separator=_NO_SEPARATOR)
 
 
-def _merit(header: Header, options: Options) -> tuple[bool, int, int]:
+def _merit(header: Header, options: Options) -> tuple[int, bool, int]:
     layout = table_layout(header.names, options)
     has_text, roles = bool(layout.roles["text"]), sum(map(bool, layout.roles.values()))
-    return has_text, roles, (-header.lines if roles else len(header.names))
+    return roles, has_text, (-header.lines if roles else len(header.names))
 
 
 def _numbered(lines: Sequence[str], separator: str) -> Header:
@@ -73,14 +73,15 @@ def _numbered(lines: Sequence[str], separator: str) -> Header:
 
 
 def _chunk(table: Table, rows: Rows) -> Chunk:
-    cells, lines, ragged = rows.cells, rows.lines, []
+    cells, lines = rows
+    ragged: list[int] = []
     text = table.layout.roles["text"][-1]
     if set(map(len, cells)) != {len(table.names)} or not {"", table.names[text]}.isdisjoint(_stripped(cells, text)):
         cells, lines, ragged = _sort_out(table, rows)
     columns = table.tidy({position: list(map(itemgetter(position), cells)) for position in table.layout.used})
 
     def read(decoder: Decoder) -> list[Item]:
-        items = table.read(columns, decoder.options)
+        items = table.read(columns, decoder)
         for index in ragged:
             items[index] = RAGGED_ROW
         return items
@@ -88,14 +89,15 @@ def _chunk(table: Table, rows: Rows) -> Chunk:
     return Chunk(read, lambda index: f"line {lines[index]}", lambda index: table.names)
 
 
-def _stripped(cells: list[list[str]], position: int) -> Iterator[str]:
+def _stripped(cells: list[tuple[str, ...]], position: int) -> Iterator[str]:
     return map(str.strip, map(itemgetter(position), cells))
 
 
-def _sort_out(table: Table, rows: Rows) -> tuple[list[list[str]], list[int], list[int]]:
+def _sort_out(table: Table, rows: Rows) -> tuple[list[tuple[str, ...]], list[int], list[int]]:
     """The rows without empty ones and repeated headers, their lines, and which of them don't fit the header."""
     width, needed, text = len(table.names), table.layout.used[-1] + 1, table.layout.roles["text"][-1]
-    kept, lines, ragged = [], [], []
+    kept: list[tuple[str, ...]] = []
+    lines, ragged = [], []
     for cells, line in zip(rows.cells, rows.lines, strict=True):
         if len(cells) != width or cells[text].strip() in ("", table.names[text]):
             stripped = [cell.strip().lstrip("\ufeff") for cell in cells]
@@ -103,7 +105,7 @@ def _sort_out(table: Table, rows: Rows) -> tuple[list[list[str]], list[int], lis
                 continue
             if len(cells) < needed or any(islice(stripped, width, None)):
                 ragged.append(len(kept))
-                cells = [""] * width
+                cells = ("",) * width
         kept.append(cells)
         lines.append(line)
     return kept, lines, ragged

@@ -14,7 +14,8 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
 
 
 class Rows(NamedTuple):
-    cells: list[list[str]]
+    cells: list[tuple[str, ...]]
+    """Tuples, which the garbage collector stops tracking."""
     lines: list[int]
     """The line on which each row starts."""
 
@@ -48,7 +49,7 @@ def split_rows(blocks: Iterable[list[str]], separator: str, width: int, first_li
             done, ran_out = _read_sound_rows(lines, done, separator, width, rows, first_line)
             if done == len(lines) or (ran_out and block and sum(map(len, lines[done:])) <= MAX_RECORD_BYTES):
                 break
-            rows.cells.append(_salvage(lines[done], separator, width))
+            rows.cells.append(tuple(_salvage(lines[done], separator, width)))
             rows.lines.append(first_line + done)
             done += 1
         lines, first_line = lines[done:], first_line + done
@@ -66,7 +67,7 @@ def _read_sound_rows(
             end = start + reader.line_num
             if end > done + 1 and _swallows_rows(lines[done:end], cells, separator, width):
                 return done, False
-            rows.cells.append(cells)
+            rows.cells.append(tuple(cells))
             rows.lines.append(first_line + done)
             done = end
     except csv.Error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from unicodedata import normalize
 from zlib import crc32
 
 from msgspec.structs import replace
@@ -93,5 +94,5 @@ def _tag(results: Sequence[Result]) -> str:
     """Keeps apart the made-up ids of different files, and is the same for one file however it is named or saved."""
     for item in chain.from_iterable(result if isinstance(result, list) else [result] for result in results):
         if isinstance(post := item.post if isinstance(item, Labelled) else item, Post):
-            return f"{crc32(f'{post.author} {post.text}'.encode(), post.created_at.toordinal()):08x}"
+            return f"{crc32(normalize('NFC', f'{post.created_at} {post.author} {post.text}').encode()):08x}"
     return ""

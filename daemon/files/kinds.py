@@ -16,7 +16,7 @@ from .json_lines import read_events, read_lines
 from .streams import Input
 
 _SCRIPT = re.compile(rb"\s*(?:window\.YTD|Grailbird)[\w.]*\s*=")
-_JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*[\[\]{"]|"\{\\")')
+_ARRAY = re.compile(rb'\s*\[\s*[\[\]{"]')
 _EVENTS = re.compile(rb"\s*(?:(?::|id:|retry:)[^\r\n]*\s+){0,20}(?:event: ?[\w.]+\s+(?:id:.*\s+)?data:|data: ?\{)")
 _LINES_TRIED = 4
 _UNREADABLE = {
@@ -44,7 +44,7 @@ def read_chunks(source: Input, options: Options) -> Iterator[Chunk]:
         return read_events(blocks)
     if not script and _has_record_lines(head):
         return read_lines(blocks)
-    if script or _JSON.match(head):
+    if script or _ARRAY.match(head) or head.lstrip().startswith(b"{"):
         from .json_values import read_values  # Imports numba.
 
         return read_values(blocks)
@@ -52,11 +52,11 @@ def read_chunks(source: Input, options: Options) -> Iterator[Chunk]:
 
 
 def _read_head(blocks: Iterator[bytes]) -> bytes:
-    """Enough to tell by: a line that is a whole record, or else a few lines, or else all that a record may be."""
+    """Enough to tell by: the start of an array, a line that is a record, a few lines, or all that a record may be."""
     head = bytearray()
     for block in blocks:
         head += block
-        if len(head) > MAX_RECORD_BYTES:
+        if len(head) > MAX_RECORD_BYTES or _ARRAY.match(head):
             break
         if b"\n" in block and (head.strip().count(b"\n") >= _LINES_TRIED or _has_record_lines(bytes(head))):
             break

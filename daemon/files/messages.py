@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 from ..formats import Options, Role, Skip
 from ..formats.names import rivals
-from ..formats.reasons import AMBIGUOUS_DATE, AMBIGUOUS_TEXT, AMBIGUOUS_TIME, AMBIGUOUS_ZONE, NO_TEXT, NO_TIME
+from ..formats.reasons import (
+    AMBIGUOUS_DATE,
+    AMBIGUOUS_TEXT,
+    AMBIGUOUS_TIME,
+    AMBIGUOUS_ZONE,
+    NO_TEXT,
+    NO_TIME,
+    TOO_LARGE,
+)
 
 _MAX_NAMES = 20
 
@@ -22,6 +30,8 @@ def explain(skip: Skip, names: Sequence[str]) -> str:
         return f"found no text among {_listed(names)}; give --text-field its name, or number if there is no header"
     if skip == NO_TIME and names:
         return f"found neither a time nor a tweet id among {_listed(names)}; give its name with --time-field"
+    if skip == TOO_LARGE:
+        return f"{skip.reason}; if it holds many posts, take them out of it, as `jq -c '.tweets[]'` would"
     return skip.reason
 
 

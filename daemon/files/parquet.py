@@ -33,7 +33,7 @@ def read_parquet(file: IO[bytes], options: Options, progress: Callable[[float], 
 
 def _chunk(table: Table, columns: Any, first: int) -> Chunk:
     return Chunk(
-        lambda decoder: table.read(columns, decoder.options),
+        lambda decoder: table.read(columns, decoder),
         lambda index: f"row {first + index}",
         lambda index: table.names,
     )

@@ -71,14 +71,14 @@ class Input(ExitStack):
                 yield block
         except EOFError:
             raise UserError("the compressed data is cut short; to read what there is, unpack it into a pipe") from None
-        except (isal_zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        except (isal_zlib.error, lzma.LZMAError, zstd.ZstdError) as error:  # type: ignore[misc]
             raise UserError(f"the compressed data is damaged ({error})") from None
 
 
-def _unpack(stored: io.BufferedReader) -> Any:
+def _unpack(stored: "io.BufferedReader[Counted]") -> Any:
     magic = stored.peek(10)
     if magic.startswith(b"\x1f\x8b"):
-        return igzip.IGzipFile(fileobj=stored, mode="rb")
+        return igzip.open(stored)  # type: ignore[no-untyped-call]
     if magic.startswith(b"BZh") and magic[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
         return bz2.BZ2File(stored)
     if magic.startswith(_ZSTD_MAGIC):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ..errors import UserError
-from ..formats import Options
+from ..formats import Decoder, Options
 from ..formats.columns import Column, read_columns
 from ..formats.format import Item
 from ..formats.names import Layout, find_layout, fold
@@ -39,8 +39,9 @@ class Table:
         """The columns that the layout uses, as the values that their cells stand for."""
         return {position: self._tidy(position, cells) for position, cells in columns.items()}
 
-    def read(self, columns: Mapping[int, Column], options: Options) -> list[Item]:
-        return read_columns(self.layout, columns, len(next(iter(columns.values()))), options)
+    def read(self, columns: Mapping[int, Column], decoder: Decoder) -> list[Item]:
+        decoder.unmatched.clear()  # The header had them all.
+        return read_columns(self.layout, columns, len(next(iter(columns.values()))), decoder.options)
 
     def _tidy(self, position: int, cells: Column) -> Column:
         roles = self.layout.roles

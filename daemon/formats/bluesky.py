@@ -108,7 +108,8 @@ def read_view(view: View, options: Options) -> Post:
 def _read_post(uri: str, time: datetime, author: str, record: Record) -> Post:
     """The text is not HTML, so `&amp;` in it is what its author typed."""
     text, links, tags = _apply_facets(record.text, record.facets) if record.facets else (record.text, [], [])
-    if tags := tags + (record.tags or []):
+    if tags or record.tags:
+        tags += record.tags or []
         shown = set(text.casefold().split())
         text = " ".join([text, *(f"#{tag}" for tag in tags if f"#{tag.casefold()}" not in shown)])
     card = record.embed and (record.embed.media or record.embed).external
@@ -129,7 +130,7 @@ def _apply_facets(text: str, facets: list[Facet]) -> tuple[str, list[str], list[
         if not done <= start < end <= len(data):
             continue
         shown = data[start:end].decode(errors="replace")
-        if target.tag and not any(sign in shown for sign in "#＃$"):
+        if target.tag and shown.lstrip()[:1] not in ("#", "＃", "$"):
             tags.append(target.tag)
         whole = link_text(shown, target.uri) if target.uri else shown
         pieces += [data[done:start], data[start:end] if whole is shown else whole.encode()]

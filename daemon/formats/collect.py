@@ -19,6 +19,7 @@ from .reasons import (
     MAX_RECORD_BYTES,
     MAX_TEXT_LENGTH,
 )
+from .strings import read_id
 from .times import END, FAULTS, MISSING, read_time, time_of_id
 from .values import EPOCH, Batch, Deletion, Fallback, Options, Skip
 
@@ -27,14 +28,18 @@ def collect(results: Sequence[Result], fallback: Fallback, locate: Callable[[int
     """The batch of some records' results. `locate` names a record's place, by its index."""
     collector = _Collector(fallback, locate, options)
     keep, longest, labelled = collector.batch.posts.append, collector.longest, "label" in options.fields
+    skips: list[Skip] = []
     for index, result in enumerate(results):
-        if type(result) is Post and result.id and not labelled and _is_finished(result, longest):
-            keep(result)
+        if type(result) is Post and not labelled and _is_finished(result, longest):
+            keep(result if result.id else replace(result, id=fallback(index)[0]))
+        elif type(result) is Skip and result in collector.batch.places:
+            skips.append(result)
         elif isinstance(result, list):
             for number, item in enumerate(result or [EMPTY_PAGE]):
                 collector.add(item, index, number)
         else:
             collector.add(result, index)
+    collector.batch.skipped.update(skips)
     return collector.batch
 
 
@@ -56,6 +61,7 @@ def _is_finished(post: Post, longest: int) -> bool:
         and len(names) <= MAX_NAME_LENGTH
         and "\0" not in text
         and "\0" not in names
+        and "+" not in post.id  # As in 1.26E+17.
     )
 
 
@@ -71,7 +77,7 @@ class _Collector:
         """Add the item that is `number`th in the record at `index`."""
         label = ""
         if isinstance(item, Labelled):
-            item, label = item.post, item.label
+            label, item = item.label, item.post
         if isinstance(item, Post) and not _is_finished(item, self.longest):
             item = self._finish(item, index)
         elif isinstance(item, Deletion):
@@ -96,15 +102,15 @@ class _Collector:
             return LONG_TEXT
         if max(len(post.id), len(post.author), len(post.original or "")) > MAX_NAME_LENGTH:
             return LONG_NAME
-        time = post.created_at
-        if time is MISSING:
-            time = time_of_id(post.id)
-        if time is MISSING:
+        post_id, time = post.id.replace("\0", ""), post.created_at
+        if time == MISSING:
+            time = time_of_id(post_id)
+        if time == MISSING:
             time = self._fallback(index)[1] or MISSING
         if not (settled := self._in_range(time)) and not self._options.documents:
             return FAULTS.get(time, BAD_TIME)
         return Post(
-            post.id.replace("\0", ""),
+            read_id(post_id) if "+" in post_id else post_id,
             settled or EPOCH,
             post.author.replace("\0", ""),
             post.text.replace("\0", " "),

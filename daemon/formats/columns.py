@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import repeat
 from typing import Any
 
@@ -15,7 +15,7 @@ from .format import Item, Labelled
 from .names import Layout
 from .reasons import NO_TEXT
 from .strings import read_id, read_language, unescape
-from .times import EITHER_ORDER, read_time, time_of_id
+from .times import EITHER_ORDER, is_utc, read_time, time_of_id
 from .values import Options, Role
 
 Column = Sequence[Any]
@@ -32,7 +32,9 @@ def read_columns(layout: Layout, columns: Mapping[int, Column], count: int, opti
         return _coalesce([columns[position] for position in layout.roles.get(role, ())]) or [None] * count
 
     texts, times, ids = column("text"), column("time"), _read_ids(column("id"))
-    if layout.clock is not None:
+    if layout.roles["time"] == layout.roles["id"]:
+        times = [None] * count  # Which leaves the time that a tweet id holds.
+    elif layout.clock is not None:
         times = list(map(_join_clock, times, columns[layout.clock]))
     posts = map(
         Post,
@@ -71,15 +73,21 @@ def _read_ids(values: Column) -> Column:
 
 
 def _join_clock(date: object, clock: object) -> object:
-    if not (isinstance(date, str) and isinstance(clock, str) and ":" not in date and ":" in clock):
+    """The other field may hold the time of day, or the whole time. Neither matters if the date has its own."""
+    if not isinstance(date, str) or not isinstance(clock, str) or ":" not in clock:
         return date
-    return date if date.isdecimal() else f"{date} {clock}" if _CLOCK.match(clock) else clock
+    day = date.removesuffix(" 00:00:00")
+    if day.isdecimal() and len(day) == len("20240131"):
+        day = f"{day[:4]}-{day[4:6]}-{day[6:]}"
+    if ":" in day or day.isdecimal():
+        return date
+    return f"{day} {clock}" if _CLOCK.match(clock) else clock
 
 
 def _read_times(values: Column, ids: Column, options: Options) -> list[datetime]:
     if _all_strings(values):
         with suppress(msgspec.ValidationError):
-            naive = options.timezone is UTC and len(values[0]) == len("2024-01-01 00:00:00")
+            naive = is_utc(options.timezone) and len(values[0]) == len("2024-01-01 00:00:00")
             return msgspec.convert([f"{each}Z" for each in values] if naive else values, list[datetime])
         distinct = {value: read_time(value, options) for value in set(values)}
         times = [distinct[value] for value in values]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
+import msgspec
 from msgspec import Raw
 
 from . import activity, bluesky, envelopes, mastodon, plain, snscrape, twitter, x
@@ -44,6 +45,7 @@ class _Plan(NamedTuple):
     """What a record's keys say about it."""
 
     formats: list[Format]
+    notice: bool
     nested: list[str]
     layout: Layout
 
@@ -56,6 +58,7 @@ class Decoder:
         self.unmatched: set[Role] = set(self.options.fields)
         """The roles whose field, as the options name it, no record has had yet."""
         self._recent: list[Format] = []
+        self._paths = [name for name in self.options.fields.values() if "." in name]
         self._depth = depth
         self._inner: Decoder | None = None
         self._plans: dict[tuple[str, ...], _Plan] = {}
@@ -97,10 +100,14 @@ class Decoder:
         if self._recent and (result := self._try(self._recent[1:], record)) is not None:
             return result
         try:
-            value = decode_any(record)
+            return self._identify(record)
         except RecursionError:
             return TOO_DEEP
-        except MISFITS:
+
+    def _identify(self, record: bytes | Raw) -> Pending:
+        try:
+            value = decode_any(record)
+        except (ValueError, msgspec.DecodeError):
             if isinstance(repaired := repair(bytes(record)), Skip):
                 return repaired
             record, value = repaired
@@ -118,19 +125,20 @@ class Decoder:
         return None
 
     def _read_object(self, record: bytes | Raw, value: dict[str, Any]) -> Pending:
-        for path in self.options.fields.values():
-            if "." in path and path not in value:
+        for path in self._paths:
+            if path not in value:
                 with suppress(LookupError):
                     value[path] = follow(value, path)
-        formats, nested, layout = self._plan(tuple(value))
+        formats, notice, nested, layout = self._plan(tuple(value))
         if formats and (result := self._try(formats, record)) is not None:
             return result
-        if nested:
-            flatten(value, nested)
+        if notice:
+            return NOTICE
+        if nested and flatten(value, nested):
             layout = self._plan(tuple(value)).layout
-        values = list(value.values())
-        if layout.fault is NO_TEXT or isinstance(values[layout.roles["text"][0]], dict | list):
-            return envelopes.unwrap(value) or (NOTICE if envelopes.is_notice(value) else NO_TEXT)
+        values = tuple(value.values())
+        if layout.fault is NO_TEXT or type(values[layout.roles["text"][0]]) in (dict, list):
+            return envelopes.unwrap(value) or NO_TEXT
         self._recent.clear()
         return Row(layout, values, value.get("links"))
 
@@ -151,7 +159,7 @@ class Decoder:
         formats = [] if matched and layout.roles["text"] else [each for each in FORMATS if each.may_fit(keys)]
         if not self.options.fields and plain.is_plain(keys, layout):
             formats.insert(0, plain.POST)
-        plan = _Plan(formats, nested_keys(keys), layout)
+        plan = _Plan(formats, not matched and envelopes.is_notice(keys), nested_keys(keys), layout)
         if len(self._plans) >= _REMEMBERED_PLANS:
             self._plans.clear()
         if sum(map(len, keys)) <= _REMEMBERED_KEYS:

@@ -13,9 +13,10 @@ from .values import Deletion
 _WRAPPERS = ("payload", "statuses", "results", "tweets", "posts", "feed", "data", "items", "tweet", "post", "_source")
 _NOTICE_KEYS = """
     limit warning disconnect status_withheld user_withheld scrub_geo tweet_edit undrop user_undelete user_unprotect
-    user_unsuspend delete friends friends_str control errors error info warn meta connection_issue
+    user_unsuspend delete friends friends_str control errors error info warn meta connection_issue detail code
 """
 _NOTICES = frozenset(_NOTICE_KEYS.split())
+_ERROR_DETAILS = {"title", "message", "type", "status", "reason", "disconnect_type", "timestamp_ms", "__twarc"}
 
 
 class Connect(Struct, gc=False):
@@ -53,8 +54,8 @@ def unwrap(record: dict[str, Any]) -> Packed | None:
 
 
 def is_notice(keys: Collection[str]) -> bool:
-    """For a record without text. X's errors have a title and a detail."""
-    return not _NOTICES.isdisjoint(keys) or ("title" in keys and "detail" in keys)
+    """Whether a record has the keys of a notice or an error, and no others."""
+    return not _NOTICES.isdisjoint(keys) and (_NOTICES | _ERROR_DETAILS).issuperset(keys)
 
 
 FORMATS = (

@@ -18,7 +18,7 @@ class Row(Struct, gc=False):
     """A record that waits to be read together with the others of its layout."""
 
     layout: Layout
-    values: list[Any]
+    values: tuple[Any, ...]
     links: object = None
 
 
@@ -26,23 +26,29 @@ def nested_keys(keys: Iterable[str]) -> list[str]:
     return [key for key in keys if fold(key) in NESTED]
 
 
-def flatten(record: dict[str, Any], keys: Iterable[str]) -> None:
-    """Replace the objects under these keys with their fields: `user` with `user.id` and so on."""
+def flatten(record: dict[str, Any], keys: Iterable[str]) -> bool:
+    """Replace the objects under these keys with their fields, such as `user.id`. Return whether there were any."""
+    found = False
     for key in keys:
         if isinstance(inner := record[key], dict):
+            found = True
             del record[key]
             if isinstance(extended := inner.get("extended_tweet"), dict):
                 inner["extended_tweet.full_text"] = extended.get("full_text")
             record.update({f"{key}.{name}": value for name, value in inner.items()})
+    return found
 
 
 def follow(record: dict[str, Any], path: str) -> object:
     """The value at a dotted path, whose numbers index lists. Raises LookupError if there is none."""
     value: Any = record
     for key in path.split("."):
-        if not isinstance(value, dict | list) or (isinstance(value, list) and not key.isdecimal()):
+        if isinstance(value, dict):
+            value = value[key]
+        elif isinstance(value, list) and key.isdecimal():
+            value = value[int(key)]
+        else:
             raise LookupError(path)
-        value = value[int(key) if isinstance(value, list) else key]
     return value
 
 

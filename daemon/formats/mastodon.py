@@ -26,12 +26,10 @@ EventName = Literal[
     "encrypted_message",
 ]
 
-# Servers send sanitised HTML of a few tags, which a pattern strips many times faster than a parser.
-_TAG = re.compile(r"<[^<>]*>")
-_BREAK = re.compile(r"<br ?/?>|</(?:li|blockquote|pre|h[1-6])>")
-_LINK = re.compile(r"<a( [^<>]*)>(?![#@])([^<]*)")
-_ADDRESS = re.compile(r' href="([^"]*)"')
-_NOT_A_LINK = re.compile(r' class="[^"]*(?:mention|hashtag)| rel="tag')
+_BREAKS = {"/p": "\n\n"} | dict.fromkeys(
+    ("br", "br/", "br /", "/li", "/div", "/blockquote", "/pre", "/h1", "/h2", "/h3", "/h4", "/h5", "/h6"), "\n"
+)
+_LINK = re.compile(r'a(?!.* (?:class="[\w -]{0,40}(?:mention|hashtag)|rel="tag)).*? href="([^"]*)"')
 _QUOTE_PREFIX = re.compile(r'(class="quote-inline">(?:<br ?/?>){0,2})RE: ')
 _ID = re.compile(rb'(?!null)"?([\w-]+)"?')
 
@@ -81,21 +79,23 @@ def read_event(event: Event, options: Options) -> Item | Packed:
 
 
 def _strip_html(content: str) -> tuple[str, tuple[str, ...]]:
-    """The text that a reader sees, with shortened links in full, and the links other than mentions and hashtags."""
-    links = []
+    """The text that a reader sees, with shortened links in full, and the links other than mentions and hashtags.
 
-    def expand(link: re.Match[str]) -> str:
-        if _NOT_A_LINK.search(link[1]) or not (address := _ADDRESS.search(link[1])):
-            return link[2]
-        links.append(unescape(address[1]))
-        return link_text(link[2], address[1])
-
+    Servers send sanitised HTML of a few tags, which needs no parser.
+    """
     if "quote-inline" in content:
         content = _QUOTE_PREFIX.sub(r"\1", content)
-    if "<a " in content:
-        content = _LINK.sub(expand, content)
-    text = _TAG.sub("", _BREAK.sub("\n", content).replace("</p>", "\n\n"))
-    return unescape(text).strip(), tuple(links)
+    first, *parts = content.split("<")
+    pieces, links = [first], []
+    for part in parts:
+        tag, _, text = part.partition(">")
+        if tag in _BREAKS:
+            pieces.append(_BREAKS[tag])
+        elif tag[:2] == "a " and text[:1] not in ("#", "@") and (address := _LINK.match(tag)):
+            links.append(unescape(address[1]))
+            text = link_text(text, address[1])
+        pieces.append(text)
+    return unescape("".join(pieces)).strip(), tuple(links)
 
 
 FORMATS = (Format(Status, read_status), Format(Event, read_event))

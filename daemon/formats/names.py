@@ -25,7 +25,7 @@ _USUAL: dict[Role, str] = {
         created_at
         tweet_created_at record.created_at
         created_utc tweet_created date_created created_date created_time creation_date creation_time created
-        tweet_time tweet_date tweet_datetime tweet_timestamp post_date post_time posted_at posted_time date_posted
+        tweet_time tweet_date tweet_date_utc tweet_timestamp tweet_at post_date posted_at posted_time date_posted
         published_at publish_date published_date publication_date published pub_date
         datetime date_utc datetime_utc utc_time timestamp_utc
         timestamp timestamp_ms
@@ -125,5 +125,3 @@ def _drop_stand_ins(roles: dict[Role, tuple[int, ...]], folded: Sequence[str]) -
     roles["text"] = texts or roles["text"][:1]
     for role in ("time", "id", "author"):
         roles[role] = roles[role][:1]
-    if roles["time"] == roles["id"]:
-        roles["time"] = ()

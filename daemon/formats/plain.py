@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ...models.values import Post
 from .format import Format
 from .names import Layout
-from .strings import escape, read_id, read_language, unescape
+from .strings import escape, read_language, unescape
 from .times import read_time
 from .values import Deletion, Options
 
@@ -27,8 +27,8 @@ def is_plain(keys: Sequence[str], layout: Layout) -> bool:
 
 
 def read_post(post: Post, options: Options) -> Post:
-    if "&" in post.text or "+" in post.id or post.lang is not None:
-        return replace(post, id=read_id(post.id), text=unescape(post.text), lang=read_language(post.lang))
+    if "&" in post.text or post.lang is not None:
+        return replace(post, text=unescape(post.text), lang=read_language(post.lang))
     return post
 
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from decimal import Decimal
 from functools import lru_cache
 from html.entities import html5
@@ -55,12 +56,12 @@ def read_id(value: object) -> str:
 
 def read_language(value: object) -> str | None:
     """A lower-case language tag, from a tag or an English name."""
-    return _language(value) if isinstance(value, str) and len(value) <= 40 else None
+    return _language(value) if type(value) is str and len(value) <= 40 else None
 
 
 @lru_cache(maxsize=1024)
 def _language(name: str) -> str | None:
-    name = name.strip().lower().replace("_", "-")
+    name = unicodedata.normalize("NFKC", name).strip(" .").lower().replace("_", "-")
     if _LANGUAGE_TAG.fullmatch(name):
         return None if name in _NO_LANGUAGE else _LANGUAGES.get(name, name)
     return next((_LANGUAGES[word] for word in re.findall("[a-z]{4,}", name) if word in _LANGUAGES), None)

@@ -10,6 +10,8 @@ from .format import MISFITS
 from .reasons import KEEP_ALIVE, NOT_JSON, NOT_UTF8, TOO_DEEP
 from .values import Skip
 
+_REGISTRY_HEADER = 5
+"""A schema registry's serialiser puts a zero byte and a schema's number before the JSON."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Numbers with a point or an exponent stay as they were written, since they may be ids.
@@ -20,9 +22,13 @@ decode_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 def repair(record: bytes) -> tuple[bytes, Any] | Skip:
     """A record that `decode_any` refused, as strict JSON and as a value.
 
-    Texts are cut in the middle of an emoji, Python writes NaN, and lines are copied with their comma.
+    Texts are cut in the middle of an emoji, Python writes NaN, and editing leaves a comma at the end.
     """
+    if record.startswith(b"\0") and record.startswith(b"{", _REGISTRY_HEADER):
+        record = record[_REGISTRY_HEADER:]
     record = record.strip().removesuffix(b",")
+    if record.endswith((b",}", b", }")):
+        record = record[: record.rindex(b",")] + b"}"
     if not record:
         return KEEP_ALIVE
     try:

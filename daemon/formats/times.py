@@ -14,6 +14,7 @@ END = datetime(2200, 1, 1, tzinfo=UTC)
 MISSING, UNREADABLE, EITHER_ORDER, UNKNOWN_ZONE = (datetime(1, 1, day, tzinfo=UTC) for day in range(1, 5))
 FAULTS = {MISSING: NO_TIME, UNREADABLE: BAD_TIME, EITHER_ORDER: AMBIGUOUS_DATE, UNKNOWN_ZONE: AMBIGUOUS_ZONE}
 
+_from_iso = datetime.fromisoformat
 _TWITTER_EPOCH = EPOCH + timedelta(milliseconds=1288834974657)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _MONTH_NAMES = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -33,17 +34,22 @@ _OFFSET_AFTER_NAME = re.compile(r"(?:GMT|UTC)(?=[-+]\d)| \(.*\)$| UTC$(?<=[-+]\d
 
 def read_time(value: object, options: Options) -> datetime:
     """The UTC time that a string or number spells, or else one of `FAULTS`."""
-    if value is None:
-        return MISSING
-    text = str(value).strip()
+    if type(value) is str:
+        try:  # The two spellings that the services use.
+            twitter = value[19:26] == " +0000 "
+            time = _from_iso(f"{value[26:]}-{_MONTHS[value[4:7]]}-{value[8:10]}T{value[11:19]}Z" if twitter else value)
+            if time.tzinfo is UTC:
+                return time
+        except (KeyError, ValueError):
+            pass
+    elif not isinstance(value, int | datetime):
+        return MISSING if value is None else UNREADABLE
     try:
-        if len(text) == 30 and text[19:26] == " +0000 " and text[4:7] in _MONTHS:
-            return datetime.fromisoformat(f"{text[26:]}-{_MONTHS[text[4:7]]}-{text[8:10]}T{text[11:19]}Z")
-        time = _parse(text, options.date_order, options.timezone)
+        time = _parse(str(value).strip(), options.date_order, options.timezone)
         if time.tzinfo is None:
             time = datetime.combine(time, time.time(), options.timezone)
         return time.astimezone(UTC)
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         return UNREADABLE
 
 
@@ -55,12 +61,16 @@ def time_of_id(post_id: str) -> datetime:
     return time if time < datetime.now(UTC) + timedelta(days=1) else MISSING
 
 
+def is_utc(zone: tzinfo) -> bool:
+    return zone.utcoffset(None) == timedelta(0)
+
+
 def _parse(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
     if not 0 < len(text) <= 80:
         return UNREADABLE if text else MISSING
     if text[4:5] == "-":
         try:
-            return datetime.fromisoformat(text)
+            return _from_iso(text)
         except ValueError:
             pass
     if _NUMBER.fullmatch(text):
@@ -75,7 +85,7 @@ def _parse(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
 def _from_number(text: str) -> datetime:
     """A date without separators, a spreadsheet's day number, or a Unix time in the unit that its size implies."""
     if len(text) in (8, 14) and text.startswith(("19", "20")) and text.isdecimal():
-        return datetime.fromisoformat(f"{text[:8]}T{text[8:] or '00'}")
+        return _from_iso(f"{text[:8]}T{text[8:] or '00'}")
     number = int(text) if text.isdecimal() else float(text.replace(",", "."))
     if 25_569 <= number < 100_000:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
@@ -91,7 +101,7 @@ def _from_date(text: str, order: DateOrder | None, zone: tzinfo = UTC) -> dateti
     first, separator, second, third, hour, rest = numeric.groups()
     if len(first) == 4:
         year, month, day = first, second, third
-    elif len(third) not in (2, 4):
+    elif len(third) != 4 and (len(third) != 2 or separator == "-"):  # 17-03-06 may have its year at either end.
         return UNREADABLE
     elif order := order or _evident_order(int(first), int(second), separator):
         day, month = (first, second) if order == "dmy" else (second, first)
@@ -100,7 +110,7 @@ def _from_date(text: str, order: DateOrder | None, zone: tzinfo = UTC) -> dateti
         return EITHER_ORDER
     if rest and rest[-2:].upper() in ("AM", "PM") and int(hour) <= 12:
         hour, rest = str(int(hour) % 12 + 12 * (rest[-2] in "Pp")), rest[:-2].rstrip()
-    return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{hour or 0:0>2}{(rest or '').replace(' ', '')}")
+    return _from_iso(f"{year}-{month:0>2}-{day:0>2}T{hour or 0:0>2}{(rest or '').replace(' ', '')}")
 
 
 def _evident_order(first: int, second: int, separator: str) -> DateOrder | None:
@@ -131,4 +141,4 @@ def _from_words(text: str, zone: tzinfo) -> datetime:
 def _in_zone(time: datetime, name: str, chosen: tzinfo) -> datetime:
     if name in _ZONE_HOURS:
         return time.replace(tzinfo=timezone(timedelta(hours=_ZONE_HOURS[name])))
-    return UNKNOWN_ZONE if chosen is UTC else time
+    return UNKNOWN_ZONE if is_utc(chosen) else time

@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 
 from ...models.values import Post
 from .format import Format, Item, Result
-from .reasons import NO_TEXT, NOTICE
+from .reasons import MAX_RECORD_BYTES, NO_TEXT, NOTICE, TOO_LARGE
 from .strings import read_language, unescape
 from .times import read_time
 from .twitter import Entities, links_of
@@ -55,6 +55,14 @@ class Tweet(Struct, gc=False):
     note_tweet: Note | None = None
     referenced_tweets: "list[Tweet] | None" = None
     edit_history_tweet_ids: list[str] | None = None
+
+    def whole(self) -> "Tweet | Note":
+        """A long tweet's own text is cut."""
+        return self.note_tweet if self.note_tweet and self.note_tweet.text else self
+
+    def size(self) -> int:
+        whole = self.whole()
+        return len(whole.text or "") + (len(whole.entities.urls or ()) if whole.entities else 0)
 
     def is_from_x(self) -> bool:
         """An id and a text alone could be anyone's JSON, with its time and author under other names."""
@@ -108,15 +116,20 @@ class JobResult(Struct, gc=False):
     redacted_at: str | None = None
 
 
+def _source(tweet: Tweet, included: Mapping[str, Tweet]) -> Tweet:
+    """The tweet that this one retweets, as far as it is known, or else itself."""
+    for reference in tweet.referenced_tweets or ():
+        if reference.type == "retweeted":
+            return included.get(reference.id, reference)
+    return tweet
+
+
 def _read_tweet(tweet: Tweet, included: Mapping[str, Tweet], handles: Mapping[str, str], options: Options) -> Item:
     if tweet.text is None:
         return NO_TEXT
-    source = tweet
-    for reference in tweet.referenced_tweets or ():
-        if reference.type == "retweeted":
-            source = included.get(reference.id, reference)
+    source = _source(tweet, included)
     first = source.edit_history_tweet_ids[0] if source.edit_history_tweet_ids else source.id
-    whole = source.note_tweet if source.note_tweet and source.note_tweet.text else source if source.text else tweet
+    whole = source.whole() if source.text else tweet.whole()
     author = tweet.author_id or (tweet.author.id if tweet.author else "")
     if options.handles:
         author = (tweet.author and tweet.author.username) or handles.get(author) or author
@@ -136,9 +149,11 @@ def read_page(page: Page, options: Options) -> Result:
     includes = page.includes or Includes()
     included = {tweet.id: tweet for tweet in includes.tweets}
     handles = {user.id: user.username or "" for user in includes.users} if options.handles else {}
-    if isinstance(page.data, list):
-        return [_read_tweet(tweet, included, handles, options) for tweet in page.data]
-    return _read_tweet(page.data, included, handles, options)
+    if not isinstance(page.data, list):
+        return _read_tweet(page.data, included, handles, options)
+    if sum(_source(tweet, included).size() for tweet in page.data) > MAX_RECORD_BYTES:
+        return TOO_LARGE  # Many retweets of one long tweet make a small page large.
+    return [_read_tweet(tweet, included, handles, options) for tweet in page.data]
 
 
 def read_compliance(notice: Compliance, options: Options) -> Item:
