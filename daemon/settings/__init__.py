@@ -2,6 +2,7 @@
 
 from .declaration import Group
 from .resolve import resolve
+from .stored import from_stored, inherit, to_stored
 from .table import DECLARED, Settings, Start, flag, key, variable
 from .values import Address, format_duration, format_size, parse_duration, parse_time
 
@@ -14,9 +15,12 @@ __all__ = [
     "flag",
     "format_duration",
     "format_size",
+    "from_stored",
+    "inherit",
     "key",
     "parse_duration",
     "parse_time",
     "resolve",
+    "to_stored",
     "variable",
 ]

@@ -1,5 +1,7 @@
 """Every setting, declared once. The field `max_topics` is `--max-topics`, `TOPICD_MAX_TOPICS` and a TOML key."""
 
+# ruff: noqa: RUF009 (each call makes a dataclass field)
+
 import os
 import re
 from collections.abc import Mapping
@@ -26,6 +28,26 @@ def _usable_cores() -> int:
 
 def _terms(texts: list[str]) -> frozenset[str]:
     return frozenset(term for text in texts for term in values.parse_terms(text))
+
+
+def _matchable(term: str) -> str:
+    # Imported here since it compiles large patterns, which most commands have no use for.
+    from ...models.text import term_forms
+
+    term_forms(term)
+    return term
+
+
+def _drop_terms(texts: list[str]) -> frozenset[str]:
+    return frozenset(map(_matchable, _terms(texts)))
+
+
+def _languages(texts: list[str]) -> frozenset[str]:
+    codes = _terms(texts)
+    for code in sorted(codes):
+        if not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", code):
+            raise ValueError(f"expected language codes such as en or pt-BR, not {code!r}")
+    return codes
 
 
 def _stopwords(paths: list[str]) -> frozenset[str]:
@@ -58,7 +80,7 @@ def _watches(texts: list[str]) -> dict[str, tuple[str, ...]]:
         for name, terms in map(values.parse_pair, re.split(r";(?=[^;]*=)", text.strip("; "))):
             if name in watches:
                 raise ValueError(f"{name!r} is given twice")
-            watches[name] = tuple(split(terms))
+            watches[name] = tuple(map(_matchable, split(terms)))
     return watches
 
 
@@ -131,10 +153,10 @@ class Settings:
         _MODEL.vocabularies, Group.TEXT, "LIST", _vocabularies,
         "word and hashtag, and optionally emoji.", shown=",".join(_MODEL.vocabularies), many=True)
     lang: frozenset[str] = setting(
-        frozenset(), Group.TEXT, "LIST", _terms,
+        frozenset(), Group.TEXT, "LIST", _languages,
         "Keep only posts in these languages, such as en,es. A list, or @file.", shown="all", many=True)
     drop_terms: frozenset[str] = setting(
-        frozenset(), Group.TEXT, "LIST", _terms,
+        frozenset(), Group.TEXT, "LIST", _drop_terms,
         "Filter out posts with any of these terms. A list, or @file.", many=True)
     drop_authors: frozenset[str] = setting(
         frozenset(), Group.TEXT, "LIST", _terms,
