@@ -1,0 +1,105 @@
+"""From settings to the options that every Kafka client takes, and from a client's error to one line."""
+
+import logging
+import ssl
+from typing import Any
+
+from kafka import errors
+
+from ..errors import UserError
+from ..settings import Settings
+
+TIMEOUT_SECONDS = 10
+
+
+class Connection:
+    """Connects to nothing itself. Raises UserError for settings that don't fit together."""
+
+    def __init__(self, settings: Settings) -> None:
+        if not settings.brokers:
+            raise UserError("say where Kafka is, with --brokers HOST:PORT")
+        sasl, context = _sasl(settings), _tls(settings)
+        self.brokers = ",".join(map(str, settings.brokers))
+        self._secure = context is not None
+        self._options = sasl | {
+            "bootstrap_servers": self.brokers,
+            "client_id": "topicd",
+            "security_protocol": ("SASL_" if sasl else "") + ("SSL" if context else "PLAINTEXT"),
+            "ssl_context": context,
+            "bootstrap_timeout_ms": TIMEOUT_SECONDS * 1000,
+            "request_timeout_ms": TIMEOUT_SECONDS * 1000,
+            "reconnect_backoff_ms": 250,
+            "reconnect_backoff_max_ms": 2000,
+            "retry_backoff_ms": 250,
+        }
+        self._causes = _Causes()
+        # The client's own log repeats each failure many times, and at debug level quotes the password.
+        client_log = logging.getLogger("kafka")
+        client_log.handlers, client_log.propagate = [self._causes], False
+        client_log.setLevel(logging.WARNING)
+
+    def options(self) -> dict[str, Any]:
+        """For a new client."""
+        self._causes.last = None
+        return dict(self._options)
+
+    def refusal(self) -> str | None:
+        """Why the broker and this client will not talk, if trying again cannot help."""
+        cause = self._causes.last
+        if isinstance(cause, errors.SaslAuthenticationFailedError):
+            return f"{self.brokers} refused the SASL user or password"
+        if isinstance(cause, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
+            return f"{self.brokers} does not offer this --sasl-mechanism"
+        if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+            reason = str(cause).rpartition("verify failed: ")[2].partition(" (_ssl")[0]
+            return f"the certificate of {self.brokers} is not trusted ({reason}); check --brokers and --tls-ca"
+        return None
+
+    def explain(self, error: BaseException) -> str:
+        if refusal := self.refusal():
+            return refusal
+        if not isinstance(error, errors.KafkaTimeoutError | errors.KafkaConnectionError | errors.NodeNotReadyError):
+            return " ".join(str(error).split()) or type(error).__name__
+        cause = " ".join(str(self._causes.last or error).split())
+        advice = "" if "refused" in cause.lower() else f"; does it {'offer' if self._secure else 'need'} --tls or SASL?"
+        return f"cannot reach {self.brokers} ({cause}){advice}"
+
+
+class _Causes(logging.Handler):
+    """A client that can't connect raises only a time-out. The reason is in its log."""
+
+    last: BaseException | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if str(record.msg).startswith("Bootstrap connection") and isinstance(record.args, tuple):
+            self.last = next((each for each in record.args if isinstance(each, BaseException)), self.last)
+
+
+def _sasl(settings: Settings) -> dict[str, Any]:
+    options = {
+        "sasl_mechanism": settings.sasl_mechanism,
+        "sasl_plain_username": settings.sasl_username,
+        "sasl_plain_password": settings.sasl_password,
+    }
+    if any(options.values()) and not all(options.values()):
+        raise UserError("SASL needs all three of --sasl-mechanism, --sasl-username and --sasl-password")
+    return options if settings.sasl_mechanism else {}
+
+
+def _tls(settings: Settings) -> ssl.SSLContext | None:
+    # A password travels in the clear only if the user says so.
+    implied = any((settings.tls_ca, settings.tls_cert, settings.tls_key, settings.sasl_mechanism))
+    if not (settings.tls if "tls" in settings.given else implied):
+        return None
+    if settings.tls_key and not settings.tls_cert:
+        raise UserError("--tls-key needs --tls-cert")
+    try:
+        context = ssl.create_default_context(cafile=settings.tls_ca)
+    except OSError as error:
+        raise UserError(f"--tls-ca: cannot read PEM certificates from {settings.tls_ca} ({error.strerror})") from None
+    try:
+        if settings.tls_cert:
+            context.load_cert_chain(settings.tls_cert, settings.tls_key, password="")
+    except OSError as error:
+        raise UserError(f"--tls-cert and --tls-key must be a PEM certificate and its key ({error.strerror})") from None
+    return context
