@@ -6,11 +6,18 @@ from typing import NoReturn
 
 import click
 
+from ...models.values import StateError
+from ...storage.errors import StoreError
 from .. import secrets
 from ..errors import UserError
 from .lazy import LazyGroup
 
 COMMANDS = {
+    "demo": ".demo:demo",
+    "replay": ".replay:replay",
+    "run": ".run:run",
+    "feed": ".feed:feed",
+    "forget": ".forget:forget",
     "top": ".read:top",
     "show": ".read:show",
     "search": ".read:search",
@@ -43,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "topicd"
         _fail(f"{error.format_message()} (see {command} --help)", error.exit_code)
-    except (UserError, click.ClickException) as error:
+    except (UserError, StoreError, StateError, click.ClickException) as error:
         _fail(str(error), 1)
     except click.Abort:
         sys.exit(130)

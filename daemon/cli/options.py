@@ -28,6 +28,7 @@ class Parsed(click.ParamType[Any]):
 
 TIME = Parsed("time", parse_time)
 DURATION = Parsed("duration", parse_duration)
+FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(readable=False))
 
 
 def with_settings(*wanted: Group | str) -> Callable[[Command], Command]:

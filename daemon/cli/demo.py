@@ -1,0 +1,63 @@
+"""`topicd demo`."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+import click
+
+from ..errors import UserError
+from ..settings import Group, Settings
+from ..stop import on_signals
+from .options import with_settings
+
+_WATCHES = {"trains": ("train", "rail", "station"), "coffee": ("coffee", "espresso", "latte")}
+
+
+@click.command()
+@click.option("--live", is_flag=True, help="Keep the stream running, under the dashboard, until Ctrl-C.")
+@with_settings(Group.STORE, Group.WRITER, Group.STREAM, Group.MODEL, Group.TEXT, Group.HTTP)
+def demo(settings: Settings, live: bool) -> None:
+    """Follow a simulated stream in which stories break.
+
+    It needs no server. Each run replaces the last one's stream, which is called demo.
+
+    \b
+    Examples:
+      topicd demo
+      topicd demo --live
+    """
+    from ...storage import Store
+    from ..clock import Due, step_end
+    from ..compiling import announce_compiling
+    from ..playback import Playback
+    from ..simulation import PAST
+    from ..sources.simulated import simulated
+    from ..terminal.top import print_topics
+    from .progress import print_outcomes, progress_bars, say
+
+    stream = settings.stream or "demo"
+    settings = replace(settings, watch=settings.watch or _WATCHES)
+    settings.model()
+    now = step_end(datetime.now(UTC), Settings().step) - Settings().step
+    with Store(settings.db) as store, on_signals() as stop, progress_bars() as bars, ExitStack() as stack:
+        playback = Playback(store, "demo", stream, replace=True)
+        if live:
+            from ..web import Probes, serving
+
+            probes = Probes(playback.metrics.render, playback.health.stuck, playback.health.unready)
+            url = stack.enter_context(serving(*settings.listen, settings.db, probes, stream))
+            say(bars, f"The dashboard is at {url}. Ctrl-C stops it.")
+        task = bars.add_task("Simulating", total=1)
+
+        def show(due: Due) -> None:
+            bars.update(task, completed=1 - (now - due.end) / PAST, visible=due.end + settings.step < now)
+
+        with announce_compiling(partial(say, bars)):
+            tally = playback.run(settings, simulated(now, settings.seed, live), stop, show)
+    if stop.requested and not live:
+        raise UserError("stopped early")
+    print_topics(settings.db, stream)
+    print_outcomes(tally.outcomes, tally.skipped, tally.places)
+    click.echo("\nThe posts are simulated. Next: topicd show ID, topicd search TERM, topicd serve, topicd demo --live")

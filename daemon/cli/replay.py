@@ -1,0 +1,68 @@
+"""`topicd replay`."""
+
+from contextlib import closing
+from dataclasses import replace as changed
+from functools import partial
+from pathlib import PurePath
+
+import click
+
+from ..errors import UserError
+from ..settings import Group, Settings, format_duration
+from ..stop import on_signals
+from .options import FILES, with_settings
+
+_COMPRESSED = (".gz", ".bz2", ".zst", ".zstd", ".xz")
+
+
+@click.command()
+@FILES
+@click.option("--replace", is_flag=True, help="Replace the stream if an earlier replay made it.")
+@with_settings(Group.STORE, Group.WRITER, Group.STREAM, Group.MODEL, Group.TEXT, Group.INPUT)
+def replay(settings: Settings, files: tuple[str, ...], replace: bool) -> None:
+    """Run the daemon's engine on files, as fast as it can.
+
+    The posts may be in any order and any known format. A file named - is standard input.
+
+    \b
+    Examples:
+      topicd replay tweets.jsonl.gz
+      topicd replay 2024-*.csv --stream 2024 --window 7d --step 1d
+      cat posts.jsonl | topicd replay - --store-posts --replace
+    """
+    from ...storage import Store
+    from ..compiling import announce_compiling
+    from ..files import Reader
+    from ..playback import Playback
+    from ..sources.files import SortedFiles
+    from ..sources.spool import Spool
+    from ..terminal.top import print_topics
+    from .input import format_options
+    from .progress import print_outcomes, progress_bars, reading, say
+
+    # Whatever the file's rate turns out to be, the other settings can be checked now.
+    (settings if {"window", "step"} <= settings.given else changed(settings, step=settings.window)).model()
+    stream = settings.stream or _stem(files[0])
+    reader = Reader(files, format_options(settings))
+    with Store(settings.db) as store, closing(Spool()) as spool, progress_bars() as bars:
+        playback = Playback(store, "replay", stream, replace)
+        posts = SortedFiles(reading(reader, bars), spool)
+        posts.require_posts()
+        settings = posts.pace.choose(settings)
+        if not {"window", "step"} <= settings.given:
+            window, step = format_duration(settings.window), format_duration(settings.step)
+            say(bars, f"Using --window {window} --step {step}, to suit the rate of the posts.")
+        task = bars.add_task("Modelling", total=posts.pace.posts)
+        with on_signals() as stop, announce_compiling(partial(say, bars)):
+            batches = posts.batches(settings.window)
+            tally = playback.run(settings, batches, stop, lambda due: bars.advance(task, len(due.posts)))
+    if stop.requested:
+        raise UserError(f"stopped early: the stream {stream!r} holds only the first posts; --replace starts it again")
+    print_topics(settings.db, stream)
+    print_outcomes(tally.outcomes, tally.skipped, tally.places)
+
+
+def _stem(file: str) -> str:
+    path = PurePath(file)
+    stem = PurePath(path.stem).stem if path.suffix.lower() in _COMPRESSED else path.stem
+    return "stdin" if file == "-" else "".join(each if each.isprintable() else "_" for each in stem)
