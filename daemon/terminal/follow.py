@@ -1,8 +1,8 @@
 """`topicd top --follow`: the newest snapshot, again and again."""
 
-import time
 from collections.abc import Iterator
 from itertools import islice
+from time import sleep
 
 import click
 from msgspec import structs
@@ -52,7 +52,7 @@ def _polls(reader: Reader, stream: str, sort: Sort, limit: int) -> Iterator[Poll
             yield view, state
         except (StoreUnavailable, StoreMissing, NotFound) as error:
             yield error
-        time.sleep(_POLL_SECONDS)
+        sleep(_POLL_SECONDS)
 
 
 def _snapshot_id(view: Top) -> int | None:
@@ -76,7 +76,7 @@ def _redraw(console: Console, polls: Iterator[Poll]) -> None:
     latest = None
     with Live(console=console, screen=True, auto_refresh=False) as live:
         for poll in polls:
-            lines = []
+            lines: list[Text] = []
             if isinstance(poll, StoreError):
                 lines += wrapped(console, words(f"{poll}; waiting", "red"))
             else:

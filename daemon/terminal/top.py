@@ -61,14 +61,16 @@ def _listed(topic: Listed) -> tuple[str | Text, ...]:
 
 
 def period_lines(console: Console, view: Period) -> Iterator[Text]:
-    if view.since is None or view.until is None:
+    if not (view.since and view.until and view.first_window_end and view.last_window_end):
         yield from wrapped(console, Text.assemble("No snapshot yet of ", words(view.stream, "bold")))
+        return
+    if not view.stories:
+        extent = f"{moment(view.first_window_end)} to {moment(view.last_window_end)} UTC"
+        yield from wrapped(console, words(f"No story of {view.stream} has posts in this period."))
+        yield Text(f"Its snapshots run from {extent}.")
         return
     yield Text.assemble((f"{moment(view.since)} to {moment(view.until)} UTC", "bold"), " · ", words(view.stream))
     yield Text()
-    if not view.stories:
-        yield Text("No story has posts in this period.")
-        return
     rows = [
         (
             str(story.story_id),

@@ -40,8 +40,8 @@ def _summary(console: Console, life: Life) -> Iterator[Text]:
         "words": words(" ".join(topic.words)),
         "hashtags": words(" ".join(topic.hashtags), "cyan"),
         "stream": words(topic.stream),
-        "life": Text(f"{fate} UTC; {count(topic.total_posts, 'post')} in all"),
-        "as of": Text(f"{moment(topic.window_end)} UTC"),
+        "life": Text(f"{fate} UTC"),
+        "as of": Text(f"{moment(topic.window_end)} UTC, {count(topic.total_posts, 'new post')} after its birth"),
         "window": Text(f"{count(topic.posts, 'post')} ({percent(topic.share)}) by {count(topic.authors, 'author')}"),
         "burst": Text(score(topic.burst)),
         "copies": Text(f"{percent(topic.copy_share)}; the top author wrote {percent(topic.top_author_share)}"),
@@ -59,7 +59,7 @@ def _history(console: Console, life: Life) -> Iterator[Text]:
 
 def _examples(console: Console, life: Life) -> Iterator[Text]:
     for example in life.examples:
-        yield words(f"  {moment(example.created_at)}  {example.author}".rstrip(), "dim")
+        yield words(f"  {example.created_at:%Y-%m-%d %H:%M}  {example.author}".rstrip(), "dim")
         yield from wrapped(console, words(example.text), "    ")
 
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from ... import models
 from ...models.values import StateError
 from ...storage import Reader
 from ..errors import UserError
-from ..settings.stored import from_stored
+from ..settings import from_stored
 
 
 class Fit(Struct, frozen=True):
@@ -29,15 +30,12 @@ class Inferred(Struct, frozen=True):
 
 
 def infer(reader: Reader, texts: Sequence[str], stream: str | None = None) -> list[Inferred]:
-    # Imported here because it loads numba, which no other reader of the store needs.
-    from ...models import Tracker
-
     name = reader.stream(stream).stream
     model = reader.model(name)
     if not model.state:
         raise UserError(f"stream {name!r} has no model yet")
     try:
-        tracker = Tracker(from_stored(model.settings).model(), model.state)
+        tracker = models.Tracker(from_stored(model.settings).model(), model.state)
     except StateError as error:
         raise UserError(f"cannot read the model of stream {name!r}: {error}") from None
     return [

@@ -21,6 +21,9 @@ class Period(Struct, frozen=True):
     since: datetime | None
     until: datetime | None
     """The period that was asked for, or else the stream's ends. Null if it has no snapshot."""
+    first_window_end: datetime | None
+    last_window_end: datetime | None
+    """Of the stream, whatever the period."""
     stories: list[Ranked]
 
 
@@ -36,9 +39,10 @@ def stories(
     row = reader.stream(stream)
     found = reader.stories(row.stream, since, until, limit)
     timeline = reader.timeline(row.stream, [story.story_id for story in found], since, until, TREND_POINTS, merged=True)
-    ranked = [Ranked(*structs.astuple(story), trend=timeline.topics[story.story_id].new_posts) for story in found]
+    ranked = [Ranked(**structs.asdict(story), trend=timeline.topics[story.story_id].new_posts) for story in found]
     first = reader.snapshot(row.stream, row.first_window_end)
-    return Period(row.stream, since or (first.step_start if first else None), until or row.last_window_end, ranked)
+    since, until = since or (first.step_start if first else None), until or row.last_window_end
+    return Period(row.stream, since, until, row.first_window_end, row.last_window_end, ranked)
 
 
 def check_period(since: datetime | None, until: datetime | None) -> None:

@@ -31,6 +31,8 @@ class Top(Struct, frozen=True):
     stream: str
     snapshot: SnapshotRow | None
     """Null until the stream has one."""
+    comparable: bool
+    """Whether the stream had enough of a past for a burst to be told."""
     bursting: int
     new: int
     """Topics that are new and not bursting. Both counts are of all topics, whatever the limit."""
@@ -58,13 +60,13 @@ def top(
     row = reader.stream(stream)
     snapshot = snapshot_at(reader, row, at)
     if snapshot is None:
-        return Top(row.stream, None, 0, 0, None, [])
+        return Top(row.stream, None, False, 0, 0, None, [])
     step = snapshot.window_end - snapshot.step_start
     new_after = max(
         snapshot.window_end - NEW_STEPS * step, (row.first_window_end or snapshot.window_end) + NEW_STEPS * step
     )
     topics = [
-        Listed(*structs.astuple(topic), new=topic.born_at > new_after, trend=[])
+        Listed(**structs.asdict(topic), new=topic.born_at > new_after, trend=[])
         for topic in reader.topics(snapshot.snapshot_id)
     ]
     shown = sorted(topics, key=_ORDERS[sort], reverse=True)[offset : offset + limit]
@@ -75,6 +77,7 @@ def top(
     return Top(
         stream=row.stream,
         snapshot=snapshot,
+        comparable=any(topic.burst is not None for topic in topics),
         bursting=sum(topic.bursting for topic in topics),
         new=sum(topic.new and not topic.bursting for topic in topics),
         trend_start=start,

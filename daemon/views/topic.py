@@ -34,11 +34,11 @@ def with_history(reader: Reader, detail: TopicDetail, since: datetime | None, po
     row = detail.topic
     # From the snapshot before its birth, so that the history rises from zero.
     before = reader.snapshot(row.stream, row.born_at - timedelta(seconds=1))
-    start = max(filter(None, (since, before and before.step_start)), default=None)
+    start = max(since or before.step_start, before.step_start) if before else since
     timeline = reader.timeline(row.stream, [row.topic_id], start, row.window_end, points, peaks=True)
     series = timeline.topics[row.topic_id]
     history = list(map(Point, timeline.times, series.new_posts, series.posts, series.share, series.burst))
-    return Life(*structs.astuple(detail), history=history)
+    return Life(**structs.asdict(detail), history=history)
 
 
 def happening(event: EventRow, topic_id: int) -> tuple[str, int | None, str | None]:

@@ -22,7 +22,7 @@ def watches(reader: Reader, stream: str | None = None, at: datetime | None = Non
     period = trend_start(snapshot), snapshot.window_end
     return [
         Watched(
-            *structs.astuple(watch),
+            **structs.asdict(watch),
             trend=[each.posts for each in reader.watch_history(snapshot.stream, watch.watch, *period, TREND_POINTS)],
         )
         for watch in reader.watches(snapshot.snapshot_id)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 """What can drive a terminal, break a line or reorder the text around it, and what UTF-8 cannot encode."""
 
-_UNITS = (("y", 365 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
+_UNITS = (("y", 365 * 86400), ("d", 86400), ("h", 3600))
 
 
 def plain(text: str) -> str:
@@ -46,6 +46,7 @@ def iso(time: datetime) -> str:
 
 
 def roughly(duration: timedelta) -> str:
-    """Rounded down, in the largest unit of which there are two: `90s`, `45m`, `3d`."""
+    """Rounded down: `45s`, `90m`, `36h`, `3d`."""
     seconds = max(0, int(duration.total_seconds()))
-    return next((f"{seconds // size}{unit}" for unit, size in _UNITS if seconds >= 2 * size), f"{seconds}s")
+    short = f"{seconds // 60}m" if seconds >= 60 else f"{seconds}s"
+    return next((f"{seconds // size}{unit}" for unit, size in _UNITS if seconds >= 2 * size), short)

@@ -49,7 +49,7 @@ def application(reader: Reader, probes: Probes | None, stream: str | None, own_h
 
         return Route(path, endpoint)
 
-    probing = routes(probes) if probes else []
+    probing = routes(probes)
     app = Starlette(
         routes=[
             *probing,

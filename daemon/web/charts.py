@@ -1,6 +1,7 @@
 """The geometry of charts. Shapes are SVG paths in a box 100 high, and other positions are percentages."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from itertools import accumulate
@@ -19,7 +20,8 @@ _MOST_TICKS = 7
 
 class Layer(Struct, frozen=True):
     name: str
-    values: Sequence[float]
+    values: Sequence[float | None]
+    """None, where a figure is undefined, is drawn as zero."""
     colour: str
     """A class in the style sheet."""
 
@@ -45,7 +47,8 @@ def colours(ids: Sequence[int]) -> dict[int, str]:
 
 def stacked(times: Sequence[datetime], layers: Sequence[Layer], spell: Callable[[float], str], least: float) -> Chart:
     """Layers on top of one another, the first lowest, over two or more times. The scale reaches at least `least`."""
-    columns = [list(accumulate(column)) for column in zip(*(layer.values for layer in layers), strict=True)]
+    points = zip(*(layer.values for layer in layers), strict=True)
+    columns = [list(accumulate(value or 0 for value in point)) for point in points]
     low = min(0, *(column[0] for column in columns))
     high = max(least, *(column[-1] for column in columns))
     levels = _levels(low, high)
@@ -61,10 +64,15 @@ def stacked(times: Sequence[datetime], layers: Sequence[Layer], spell: Callable[
     ]
     readout: dict[str, object] = {
         "times": [(iso(time), f"{moment(time)} UTC") for time in times],
-        "layers": [(plain(each.name), each.colour, [spell(v) if v else "" for v in each.values]) for each in layers],
+        "layers": [(plain(each.name), each.colour, [_read(value, spell) for value in each.values]) for each in layers],
     }
-    y_ticks = [(y(level), spell(level).replace(".0%", "%")) for level in levels]
+    y_ticks = [(y(level), re.sub(r"\.0\b", "", spell(level))) for level in levels]
     return Chart(len(times) - 1, shapes, _time_ticks(times[0], times[-1]), y_ticks, readout)
+
+
+def _read(value: float | None, spell: Callable[[float], str]) -> str:
+    """Empty for zero, which a readout of several layers leaves out."""
+    return "–" if value is None else spell(value) if value else ""
 
 
 def _levels(low: float, high: float) -> list[float]:

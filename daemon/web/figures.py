@@ -21,33 +21,32 @@ _POSTS_A_POINT = 300
 class Shares(Struct, frozen=True):
     chart: Chart
     interval: timedelta
-    legend: list[TopicRow]
-    """The highest layer first."""
-    colours: Mapping[int, str]
-    """By `story_id`."""
+    legend: list[tuple[TopicRow, str]]
+    """Topics and their colours, the highest layer first."""
 
 
 def shares(
-    reader: Reader, stream: str, topics: Sequence[TopicRow], since: datetime | None, until: datetime | None
+    reader: Reader,
+    stream: str,
+    topics: Mapping[int, TopicRow],
+    since: datetime | None,
+    until: datetime | None,
+    merged: bool = False,
 ) -> Shares | None:
-    """The first few of these topics' stories, as shares of the posts that arrived. None if there is too little."""
-    stories: dict[int, TopicRow] = {}
-    for topic in topics:
-        if len(stories) < COLOURS:
-            stories.setdefault(topic.story_id, topic)
-    ids = sorted(stories)
+    """The first few of these topics, by id, as shares of the posts that arrived. None if there is too little."""
+    ids = sorted(list(topics)[:COLOURS])
     total = sum(reader.timeline(stream, [], since, until, points=1).new_posts)
     points = min(max(total // _POSTS_A_POINT, _FEWEST_POINTS), _MOST_POINTS)
-    timeline = reader.timeline(stream, ids, since, until, points, merged=True)
+    timeline = reader.timeline(stream, ids, since, until, points, merged)
     if not ids or len(timeline.times) < 2:
         return None
     colour = colours(ids)
     layers = [
-        Layer(stories[each].label, _ratios(timeline.topics[each].new_posts, timeline.new_posts), colour[each])
+        Layer(topics[each].label, _ratios(timeline.topics[each].new_posts, timeline.new_posts), colour[each])
         for each in ids
     ]
-    chart = stacked(timeline.times, layers, percent, least=0.01)
-    return Shares(chart, timeline.times[1] - timeline.times[0], [stories[each] for each in reversed(ids)], colour)
+    legend = [(topics[each], colour[each]) for each in reversed(ids)]
+    return Shares(stacked(timeline.times, layers, percent, least=0.01), timeline.times[1] - timeline.times[0], legend)
 
 
 def _ratios(parts: Sequence[int], wholes: Sequence[int]) -> list[float]:
@@ -69,5 +68,5 @@ def history(points: Sequence[Point]) -> History | None:
         times[1] - times[0],
         stacked(times, [Layer("posts", [each.new_posts for each in points], "calm")], "{:,.0f}".format, least=4),
         stacked(times, [Layer("share", [each.share for each in points], "calm")], percent, least=0.005),
-        stacked(times, [Layer("burst", [each.burst or 0 for each in points], "burst")], score, least=BURST_THRESHOLD),
+        stacked(times, [Layer("burst", [each.burst for each in points], "burst")], score, least=BURST_THRESHOLD),
     )

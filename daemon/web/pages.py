@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
+from ...models.values import BURST_THRESHOLD
 from ...storage import Reader
 from ...storage.rows import SnapshotRow
 from ..views import period, search
@@ -18,7 +19,7 @@ from .parameters import ALL_TIME
 Context = Mapping[str, Any]
 
 PAGE_LENGTH = 50
-_CARDS_IN_ROW = 4
+_CARDS = 4
 _EVENTS = 8
 _HISTORY_POINTS = 120
 
@@ -38,16 +39,21 @@ def overview(
     if listed.snapshot is None:
         return context
     end = listed.snapshot.window_end
-    leading = listed if (sort, offset) == ("now", 0) else top(reader, name, end, limit=2 * _CARDS_IN_ROW)
-    cards = leading.topics[: _CARDS_IN_ROW * (2 if leading.bursting > _CARDS_IN_ROW else 1)]
+    cards = (listed if (sort, offset) == ("now", 0) else top(reader, name, end, limit=_CARDS)).topics[:_CARDS]
     since = frame.since(span or frame.usual_span, end)
-    largest = [story.topic for story in reader.stories(name, since, end, COLOURS)]
+    # What has burst says more about a period than what is always large.
+    largest = reader.stories(name, since, end, 2 * COLOURS)
+    largest.sort(key=lambda story: (story.peak_burst or 0) < BURST_THRESHOLD)
+    charted = {each.topic_id: each for each in [*cards, *(story.topic for story in largest)]}
+    # A topic that is live goes by the label that it has in the table.
+    charted |= {each.topic_id: each for each in [*listed.topics, *cards] if each.topic_id in charted}
     return {
         **context,
         "cards": cards,
         "neighbours": _neighbours(reader, listed.snapshot),
-        "shares": figures.shares(reader, name, [*cards, *largest], since, end),
-        "events": reader.events(name, end, limit=_EVENTS),
+        "shares": figures.shares(reader, name, charted, since, end),
+        "bursts": reader.events(name, end, ["burst"], _EVENTS),
+        "changes": reader.events(name, end, ["born", "merged", "retired"], _EVENTS),
         "watches": watches(reader, name, end),
     }
 
@@ -92,7 +98,8 @@ def stories(
         span = span or max(timedelta(days=1), frame.usual_span)
         since = frame.since(span, frame.newest.window_end)
     view = period.stories(site.reader, frame.stream.stream, since, until, PAGE_LENGTH)
-    shares = figures.shares(site.reader, view.stream, [story.topic for story in view.stories], since, until)
+    faces = {story.story_id: story.topic for story in view.stories}
+    shares = figures.shares(site.reader, view.stream, faces, since, until, merged=True)
     return {"frame": frame, "period": view, "shares": shares, "span": None if chosen else span}
 
 

@@ -21,7 +21,11 @@ class Probes:
     readiness: Check
 
 
-def routes(probes: Probes) -> list[Route]:
+def routes(probes: Probes | None) -> list[Route]:
+    """Without a daemon there are no metrics, and the server is well if it answers."""
+    if probes is None:
+        return [_check("/healthz", lambda: None), _check("/readyz", lambda: None)]
+
     async def metrics(request: Request) -> Response:
         return Response(probes.metrics(), media_type="text/plain; version=0.0.4; charset=utf-8")
 

@@ -1,10 +1,10 @@
 """Where requests are answered: off the event loop, so that the probes answer whatever the database does."""
 
-import asyncio
 import threading
-import time
+from asyncio import Semaphore, sleep, wrap_future
 from collections.abc import Callable
 from concurrent.futures import Future
+from time import monotonic, thread_time
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ class Workers:
     """
 
     def __init__(self, threads: int, cores: float, burst: float = 2.0) -> None:
-        self._turns = asyncio.Semaphore(threads)
+        self._turns = Semaphore(threads)
         self._cores = cores
         self._burst = burst
         self._waiting = 0
@@ -36,12 +36,12 @@ class Workers:
         self._waiting += 1
         try:
             async with self._turns:
-                await asyncio.sleep(self._repaid_at - self._burst / self._cores - time.monotonic())
+                await sleep(self._repaid_at - self._burst / self._cores - monotonic())
                 result: Future[Result] = Future()
                 result.set_running_or_notify_cancel()
                 # Not a pool's thread, which the process would wait for at exit, though the database were frozen.
                 threading.Thread(target=self._run, args=(job, result), name="request", daemon=True).start()
-                return await asyncio.wrap_future(result)
+                return await wrap_future(result)
         finally:
             self._waiting -= 1
 
@@ -50,7 +50,7 @@ class Workers:
             try:
                 value = job()
             finally:
-                self._repaid_at = max(self._repaid_at, time.monotonic()) + time.thread_time() / self._cores
+                self._repaid_at = max(self._repaid_at, monotonic()) + thread_time() / self._cores
             result.set_result(value)
         except Exception as error:
             result.set_exception(error)

@@ -1,0 +1,103 @@
+"""Small simulated streams whose every figure is known, for the tests of whatever reads a store."""
+
+from tests.storage.steps import SETTINGS, commit, minute, step, topic
+from topicd.models.values import RANKINGS, Event, Example, Source, TermList, Watch
+from topicd.storage import Store
+
+LAST = 40
+
+# By number: label, words, hashtags, first and last step, new posts in each step.
+NEWS = {
+    1: ("cup final", "cup final goal keeper penalty striker", "#cupfinal", 1, LAST + 9, 20),
+    2: ("rain forecast", "rain forecast umbrella storm", "", 1, 24, 8),
+    3: ("harbour quake", "harbour quake tremor shaking buildings", "#quake #harbour", 30, LAST + 9, 12),
+    4: ("aftershock", "aftershock tremor rubble", "", 32, 34, 5),
+    5: ("budget vote", "budget vote senate tax", "#budget", 37, LAST + 9, 3),
+}
+EVENTS = {
+    1: [Event("born", 1), Event("born", 2)],
+    25: [Event("retired", 2)],
+    30: [Event("born", 3)],
+    32: [Event("born", 4, 3), Event("burst", 3)],
+    35: [Event("merged", 4, 3)],
+    37: [Event("born", 5)],
+}
+
+HTML = "<img/src=x/onerror=document.title='owned'></script><b>&amp;"
+SQL = "');DROP/**/TABLE/**/topics;--%_"
+ESCAPES = "\x1b[2J\x1b]0;owned\x07\x9b31m\u202eevil"
+MARKUP = "[bold]:smile:{{7*7}}\"'"
+FORMULA = "=1+1;@SUM(A1)"
+HOSTILE = [FORMULA, HTML, SQL, ESCAPES, MARKUP]
+HOSTILE_STREAM = "<i>\"odd\" & 'stream'</i>"
+UNSAFE_LINKS = ["javascript:alert(1)", "data:text/html,x", "https://bank.example@evil.example/", "//evil.example/"]
+SAFE_LINK = 'https://news.example/a?b="><script>'
+
+
+def lists(words, hashtags):
+    """Each ranking starts one term further along."""
+    return tuple(
+        TermList(vocabulary, ranking, " ".join(terms[turn:] + terms[:turn]), -2.0, 1.0, 0.5 - turn / 10, 0.0, scores)
+        for vocabulary, terms in (("word", words.split()), ("hashtag", hashtags.split()))
+        for turn, ranking in enumerate(RANKINGS)
+        for scores in [[] if turn else [1.0] * len(terms)]
+        if terms
+    )
+
+
+def news_step(end):
+    topics = []
+    for number, (label, words, hashtags, first, last, rate) in NEWS.items():
+        if first <= end <= last:
+            bursts = number == 3 and end >= 32
+            posts = rate * min(end - first + 1, 10)
+            topics.append(
+                topic(
+                    number,
+                    label=label,
+                    born_at=minute(first),
+                    posts=posts,
+                    new_posts=rate,
+                    share=posts / 400,
+                    burst=9.5 if bursts else number / 10,
+                    burst_label=label if bursts else None,
+                    lists=lists(words, hashtags),
+                    examples=(Example(f"p{number}", "user1", minute(first - 1), f"A post about the {label}"),),
+                    sources=(Source("author", "user1", 6), Source("link", f"https://news.example/{number}", 4)),
+                )
+            )
+    return step(end, topics, EVENTS.get(end, ()), [Watch("acme", end, 1, 4, 0.05, 0.5, 1)])
+
+
+def odd_step(end, texts, links=()):
+    """One bursting topic for each text, which is its label, its terms, its example and its author."""
+    topics = [
+        topic(
+            number,
+            label=text,
+            burst=6.0,
+            burst_label=text,
+            lists=lists(text, f"#{text.split()[0]}"),
+            examples=(Example(f"p{number}", text, minute(0), f"{text}\r\n{text}"),),
+            sources=(Source("author", text, 2), *(Source("link", link, 1) for link in links)),
+        )
+        for number, text in enumerate(texts, 1)
+    ]
+    born = [Event("born", each.number) for each in topics if end == 1]
+    return step(end, topics, born, [Watch(HTML, 1, 1, 1, 0.5, None, 1)])
+
+
+def write(url, stream, steps, origin="replay"):
+    with Store(url) as store, store.writer(stream) as writer:
+        if writer.load() is None:
+            writer.start(origin, SETTINGS)
+        commit(writer, *steps)
+
+
+def write_news(url, origin="replay"):
+    """In a new store, each topic's id is its number."""
+    write(url, "news", map(news_step, range(1, LAST + 1)), origin)
+
+
+def write_hostile(url):
+    write(url, HOSTILE_STREAM, [odd_step(end, HOSTILE, [SAFE_LINK, *UNSAFE_LINKS]) for end in (1, 2, 3)])
