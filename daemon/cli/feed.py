@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 FEEDS = {
     "file": ".feed:file",
+    "x": ".live:x",
+    "bluesky": ".live:bluesky",
 }
 
 LONGEST_PAUSE_SECONDS = 10.0

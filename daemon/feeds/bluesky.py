@@ -24,11 +24,19 @@ class _Stamp(msgspec.Struct):
 _decode_stamp = msgspec.json.Decoder(_Stamp).decode
 
 
-class Jetstream:
-    """`cursor` is the time of the newest event that the caller has finished with. None starts at the present."""
+def event_time(event: bytes) -> int:
+    """In microseconds since 1970, as cursors are. 0 if it has none."""
+    try:
+        return _decode_stamp(event).time_us
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return 0
 
-    def __init__(self, url: str, cursor: int | None, timeout: float = STALL_SECONDS) -> None:
-        self.cursor = cursor
+
+class Jetstream:
+    """Reads from the event time `cursor`, or from the present if that is 0."""
+
+    def __init__(self, url: str, cursor: int, timeout: float = STALL_SECONDS) -> None:
+        self._cursor = cursor
         self._url = urlsplit(url)
         self._timeout = timeout
 
@@ -39,30 +47,24 @@ class Jetstream:
             with connect(
                 self._address(), compression=None, max_size=16 * MAX_RECORD_BYTES, close_timeout=1, ping_interval=None
             ) as socket:
-                _log.info("Connected to Jetstream")
+                _log.info("connected to Jetstream")
                 while True:
                     event = socket.recv(self._timeout, decode=False)
+                    self._cursor = max(self._cursor, event_time(event))
                     yield event
-                    self._advance(event)
         except InvalidStatus as error:
             status = error.response.status_code
             raise refusal(status, f"Jetstream answered {status}") from None
         except TimeoutError:
             raise Disconnected("network", f"Jetstream sent nothing for {self._timeout:g} s") from None
         except (OSError, WebSocketException) as error:
-            raise Disconnected("network", f"No connection to Jetstream: {str(error)!r}") from None
+            raise Disconnected("network", f"no connection to Jetstream: {str(error)!r}") from None
 
     def _address(self) -> str:
         """The URL's own parameters, such as `wantedDids`, are kept."""
-        query = [(name, value) for name, value in parse_qsl(self._url.query) if name != "cursor" or not self.cursor]
+        query = [(name, value) for name, value in parse_qsl(self._url.query) if name != "cursor" or not self._cursor]
         query += [("wantedCollections", name) for name in _COLLECTIONS]
         query.append(("maxMessageSizeBytes", str(MAX_RECORD_BYTES)))
-        if self.cursor:
-            query.append(("cursor", str(max(self.cursor - _REWIND_MICROSECONDS, 0))))
+        if self._cursor:
+            query.append(("cursor", str(max(self._cursor - _REWIND_MICROSECONDS, 0))))
         return self._url._replace(query=urlencode(query)).geturl()
-
-    def _advance(self, event: bytes) -> None:
-        try:
-            self.cursor = max(self.cursor or 0, _decode_stamp(event).time_us)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            _log.debug("An event has no time_us")

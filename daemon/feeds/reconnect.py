@@ -69,13 +69,13 @@ def follow(
                 if len(record) <= MAX_RECORD_BYTES:
                     yield record
                 else:
-                    _log.warning("Skipped a record of over %d bytes", MAX_RECORD_BYTES)
+                    _log.warning("skipped a record of over %d bytes", MAX_RECORD_BYTES)
         except Disconnected as lost:
             if first_seen is not None and last_seen is not None and last_seen - first_seen >= _ESTABLISHED_SECONDS:
                 failures.clear()
-                _log.warning("%s; connecting again", lost)
+                _log.warning("%s; connecting again", str(lost))
                 continue
             failures[lost.trouble] += 1
             wait = delay(lost.trouble, failures[lost.trouble])
-            _log.warning("%s; trying again in %g s", lost, wait)
+            _log.warning("%s; trying again in %g s", str(lost), wait)
             sleep(wait)

@@ -29,7 +29,7 @@ class FilteredStream:
             set_rules(self._api, self._rules)
             self._rules_set = True
         with self._api.request(_PATH, _QUERY) as response:
-            _log.info("Connected to X")
+            _log.info("connected to X")
             # A line without its end was cut off with the connection, or is too long for any post.
             while (line := response.readline(16 * MAX_RECORD_BYTES)).endswith(b"\n"):
                 yield _checked(line.strip())
@@ -38,7 +38,7 @@ class FilteredStream:
 
 def _checked(line: bytes) -> bytes:
     if line and not line.startswith(b"{"):
-        raise Disconnected("http", "The stream is not the JSON of X's API")
+        raise Disconnected("http", "the stream is not the JSON of X's API")
     if b'"data"' not in line and (problem := describe_problem(line)):
         _log.warning("X reports: %s", problem)
     return line

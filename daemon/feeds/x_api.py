@@ -68,7 +68,7 @@ class Api:
         except TimeoutError:
             raise Disconnected("network", f"X sent nothing for {self._timeout:g} s") from None
         except (OSError, HTTPException) as error:
-            raise Disconnected("network", f"No connection to X: {getattr(error, 'reason', None) or error!r}") from None
+            raise Disconnected("network", f"no connection to X: {getattr(error, 'reason', None) or error!r}") from None
 
     def _open(self, request: Request) -> HTTPResponse:
         try:

@@ -36,9 +36,9 @@ def set_rules(api: Api, wanted: Sequence[str]) -> None:
     """Make topicd's rules these. With none, change nothing. Raises UserError or Disconnected."""
     rules = _list(api)
     if not wanted and not rules:
-        raise UserError("The X app has no rules, so its stream is empty: give --rule, such as 'earthquake lang:en'")
+        raise UserError("the X app has no rules, so its stream is empty: give --rule, such as 'earthquake lang:en'")
     if not wanted:
-        _log.info("Using the app's %d rules", len(rules))
+        _log.info("using the app's %d rules", len(rules))
         return
     others = [rule for rule in rules if rule.value not in wanted]
     # Deleting comes first, since an app may have only so many.
@@ -47,9 +47,9 @@ def set_rules(api: Api, wanted: Sequence[str]) -> None:
     present = {rule.value for rule in rules}
     if missing := [value for value in dict.fromkeys(wanted) if value not in present]:
         _call(api, {}, {"add": [{"value": value, "tag": TAG} for value in missing]})
-    _log.info("Added %d rules and deleted %d", len(missing), len(stale))
+    _log.info("added %d rules and deleted %d", len(missing), len(stale))
     if len(others) > len(stale):
-        _log.warning("The app has %d rules that topicd did not add. Their posts arrive too", len(others) - len(stale))
+        _log.warning("the app has %d rules that topicd did not add. Their posts arrive too", len(others) - len(stale))
 
 
 def _list(api: Api) -> list[Rule]:

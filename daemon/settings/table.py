@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from ...models.values import MAX_TOPICS, RANKINGS, VOCABULARIES, Config, Ranking, Vocabulary
 from ..errors import UserError
-from . import values
+from . import services, values
 from .declaration import Group, Setting, setting
 from .values import Address, format_duration, one_of, split, whole_number
 
@@ -215,6 +215,22 @@ class Settings:
     grace: timedelta = setting(
         timedelta(seconds=5), Group.CONSUMER, "DURATION", values.parse_duration,
         "How long past its end a step waits for posts that are out of order.", shown="5s")
+
+    x_token: str | None = setting(
+        None, Group.FEED, "SECRET", services.parse_token,
+        "The X app's bearer token. Prefer the variable or the file: others can see a command line.", secret=True)
+    rule: tuple[str, ...] = setting(
+        (), Group.FEED, "RULE", services.parse_rules,
+        "A rule for X's filtered stream. Repeat it for more.", shown="the app's present rules", many=True)
+    x_url: str = setting(
+        "https://api.x.com", Group.FEED, "URL", services.parse_x_url,
+        "Address of X's API.")
+    jetstream_url: str = setting(
+        "wss://jetstream2.us-east.bsky.network/subscribe", Group.FEED, "URL", services.parse_jetstream_url,
+        "Address of a Jetstream server.")
+    cursor_file: Path | None = setting(
+        None, Group.FEED, "FILE", Path,
+        "Where the Bluesky feed keeps its place.", shown="topicd-TOPIC.cursor")
 
     listen: Address = setting(
         Address("127.0.0.1", 9747), Group.HTTP, "HOST:PORT", values.parse_address,

@@ -45,4 +45,4 @@ def test_a_server_that_accepts_and_hangs_up_is_not_hammered():
 def test_a_record_too_large_for_kafka_is_skipped(caplog):
     records = [b"a", b"x" * (MAX_RECORD_BYTES + 1), b"b"]
     assert list(islice(follow(lambda: iter(records)), 2)) == [b"a", b"b"]
-    assert "Skipped a record" in caplog.text
+    assert "skipped a record" in caplog.text
