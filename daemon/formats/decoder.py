@@ -139,6 +139,8 @@ class Decoder:
         values = tuple(value.values())
         if layout.fault is NO_TEXT or type(values[layout.roles["text"][0]]) in (dict, list):
             return envelopes.unwrap(value) or NO_TEXT
+        if "message" in value and not layout.roles["time"] and (packed := envelopes.unwrap_answer(value)):
+            return packed
         self._recent.clear()
         return Row(layout, values, value.get("links"))
 
@@ -174,9 +176,8 @@ class Decoder:
         if self._inner is None:
             self._inner = Decoder(self.options, self._depth + 1)
         self._inner.options, self._inner.unmatched = self.options, self.unmatched
-        inner = iter(
-            self._inner.read([each for result in results if type(result) is Packed for each in result.records])
-        )
+        records = [each for result in results if type(result) is Packed for each in result.records]
+        inner = iter(self._inner.read(records))
         for index, result in enumerate(results):
             if type(result) is Packed:
                 held = list(islice(inner, len(result.records)))

@@ -53,6 +53,11 @@ def unwrap(record: dict[str, Any]) -> Packed | None:
     return None
 
 
+def unwrap_answer(record: dict[str, Any]) -> Packed | None:
+    """The records in an API's answer, whose `message` is about the request and is not a post."""
+    return None if "text" in record else unwrap(record)
+
+
 def is_notice(keys: Collection[str]) -> bool:
     """Whether a record has the keys of a notice or an error, and no others."""
     return not _NOTICES.isdisjoint(keys) and (_NOTICES | _ERROR_DETAILS).issuperset(keys)

@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from ...models.values import Post
 from .format import Format
-from .strings import read_language, unescape
+from .strings import read_id, read_language, unescape
 from .times import read_time
 from .values import Deletion, Options
 
@@ -23,7 +23,7 @@ class Entities(Struct, gc=False):
 
 class User(Struct, gc=False):
     id_str: str | None = None
-    id: str | int | None = None
+    id: object = None
     screen_name: str | None = None
 
 
@@ -42,8 +42,10 @@ class EditInfo(Struct, gc=False):
 
 
 class Status(Struct, gc=False):
-    id_str: str
-    created_at: str | int | None = None
+    created_at: str | int
+    id_str: str | None = None
+    id: object = None
+    """Second best: tools that have read it as a float have lost its last digits."""
     text: str | None = None
     full_text: str | None = None
     extended_tweet: Extended | None = None
@@ -57,8 +59,9 @@ class Status(Struct, gc=False):
 
 class Tweet(Status, gc=False):
     def __post_init__(self) -> None:
-        if (self.text is None and self.full_text is None) or not self.created_at or not (self.user or self.entities):
-            raise ValueError("not a whole tweet")
+        marks = bool(self.id_str) + bool(self.entities) + bool(self.user and self.user.screen_name)
+        if marks < 2 or (self.text is None and self.full_text is None):
+            raise ValueError("not a v1.1 tweet")
 
 
 class Archived(Struct, gc=False):
@@ -103,16 +106,16 @@ def links_of(entities: Entities | None) -> tuple[str, ...]:
 def read_tweet(tweet: Status, options: Options) -> Post:
     source = tweet.retweeted_status or tweet
     whole = source.extended_tweet or source
-    first = source.id_str
+    tweet_id, first = tweet.id_str or read_id(tweet.id), source.id_str or read_id(source.id)
     if edit := source.edit_history or (source.edit_info and source.edit_info.edit):
         first = edit.initial_tweet_id or edit.archived_id or first
     user = tweet.user or User()
     return Post(
-        tweet.id_str,
+        tweet_id,
         read_time(tweet.created_at, options),
-        (options.handles and user.screen_name) or user.id_str or str(user.id or user.screen_name or ""),
+        (options.handles and user.screen_name) or user.id_str or read_id(user.id) or user.screen_name or "",
         unescape(whole.full_text or source.text or tweet.full_text or tweet.text or ""),
-        None if first == tweet.id_str else first,
+        None if first == tweet_id else first,
         read_language(source.lang or tweet.lang),
         links_of(whole.entities),
     )
@@ -131,7 +134,7 @@ def read_compliance(notice: Compliance, options: Options) -> Deletion:
 
 
 FORMATS = (
-    Format(Tweet, read_tweet),
+    Format(Tweet, read_tweet, any_of=("id_str", "entities")),
     Format(Archived, lambda entry, options: read_tweet(entry.tweet, options)),
     Format(Delete, lambda notice, options: _read_deleted(notice.delete, options)),
     Format(Compliance, read_compliance, any_of=Compliance.__struct_fields__),

@@ -55,10 +55,21 @@ class Tweet(Struct, gc=False):
     note_tweet: Note | None = None
     referenced_tweets: "list[Tweet] | None" = None
     edit_history_tweet_ids: list[str] | None = None
+    # The same, as newer versions of the API name them.
+    note_post: Note | None = None
+    referenced_posts: "list[Tweet] | None" = None
+    edit_history_post_ids: list[str] | None = None
 
     def whole(self) -> "Tweet | Note":
         """A long tweet's own text is cut."""
-        return self.note_tweet if self.note_tweet and self.note_tweet.text else self
+        note = self.note_tweet or self.note_post
+        return note if note and note.text else self
+
+    def references(self) -> "list[Tweet]":
+        return self.referenced_tweets or self.referenced_posts or []
+
+    def versions(self) -> list[str]:
+        return self.edit_history_tweet_ids or self.edit_history_post_ids or []
 
     def size(self) -> int:
         whole = self.whole()
@@ -66,7 +77,7 @@ class Tweet(Struct, gc=False):
 
     def is_from_x(self) -> bool:
         """An id and a text alone could be anyone's JSON, with its time and author under other names."""
-        return bool(self.edit_history_tweet_ids or self.referenced_tweets or (self.author_id and self.created_at))
+        return bool(self.versions() or self.references() or (self.author_id and self.created_at))
 
 
 class Bare(Tweet, gc=False):
@@ -77,6 +88,7 @@ class Bare(Tweet, gc=False):
 
 class Includes(Struct, gc=False):
     tweets: list[Tweet] = []
+    posts: list[Tweet] = []
     users: list[User] = []
 
 
@@ -118,8 +130,8 @@ class JobResult(Struct, gc=False):
 
 def _source(tweet: Tweet, included: Mapping[str, Tweet]) -> Tweet:
     """The tweet that this one retweets, as far as it is known, or else itself."""
-    for reference in tweet.referenced_tweets or ():
-        if reference.type == "retweeted":
+    for reference in tweet.references():
+        if reference.type in ("retweeted", "reposted"):
             return included.get(reference.id, reference)
     return tweet
 
@@ -128,7 +140,7 @@ def _read_tweet(tweet: Tweet, included: Mapping[str, Tweet], handles: Mapping[st
     if tweet.text is None:
         return NO_TEXT
     source = _source(tweet, included)
-    first = source.edit_history_tweet_ids[0] if source.edit_history_tweet_ids else source.id
+    first = versions[0] if (versions := source.versions()) else source.id
     whole = source.whole() if source.text else tweet.whole()
     author = tweet.author_id or (tweet.author.id if tweet.author else "")
     if options.handles:
@@ -147,7 +159,7 @@ def _read_tweet(tweet: Tweet, included: Mapping[str, Tweet], handles: Mapping[st
 def read_page(page: Page, options: Options) -> Result:
     """Included tweets are context, not posts of the stream: they only lend retweets their full text."""
     includes = page.includes or Includes()
-    included = {tweet.id: tweet for tweet in includes.tweets}
+    included = {tweet.id: tweet for tweet in includes.tweets or includes.posts}
     handles = {user.id: user.username or "" for user in includes.users} if options.handles else {}
     if not isinstance(page.data, list):
         return _read_tweet(page.data, included, handles, options)
@@ -174,7 +186,13 @@ FORMATS = (
     Format(
         Bare,
         lambda tweet, options: _read_tweet(tweet, {}, {}, options),
-        any_of=("edit_history_tweet_ids", "referenced_tweets", "author_id"),
+        any_of=(
+            "edit_history_tweet_ids",
+            "edit_history_post_ids",
+            "referenced_tweets",
+            "referenced_posts",
+            "author_id",
+        ),
     ),
     Format(Compliance, read_compliance),
     Format(JobResult, read_job_result),

@@ -99,6 +99,22 @@ POSTS = {
     "v2, note": ({"data": V2 | {"text": CUT, "note_tweet": {"text": RAW, "entities": URLS}}}, post()),
     "v2, edit": ({"data": [V2 | {"edit_history_tweet_ids": [FIRST, ID]}]}, post(original=FIRST)),
     "v2, retweet": ({"data": [V2_RETWEET], "includes": {"tweets": [V2 | {"id": FIRST}]}}, post(original=FIRST)),
+    "v2, newer names": (
+        {
+            "data": [V2 | {"text": CUT, "referenced_posts": [{"type": "reposted", "id": "7"}]}],
+            "includes": {
+                "posts": [
+                    {
+                        "id": "7",
+                        "text": CUT,
+                        "note_post": {"text": RAW, "entities": URLS},
+                        "edit_history_post_ids": [FIRST, "7"],
+                    }
+                ]
+            },
+        },
+        post(original=FIRST),
+    ),
     "v2, retweet alone": ({"data": V2_RETWEET}, post(text="RT @x: Tide & wi…", original=FIRST, links=())),
     "v2, page with errors": ({"data": [V2], "errors": [{"title": "Not Found Error"}]}, post()),
     "v2, flattened": (
@@ -120,6 +136,11 @@ POSTS = {
         },
         post(links=()),
     ),
+    "connect, without id_str": (
+        {"schema": {}, "payload": without(V1, "id_str") | {"created_at": "2022-03-04T05:06:07.000+0000"}},
+        post(),
+    ),
+    "v1, from JavaScript": (V1 | {"id": float(ID)}, post()),
     "encoded twice": (json.dumps(V1), post()),
     "mastodon": (STATUS, post(links=())),
     "mastodon, boost": (STATUS | {"content": "", "reblog": STATUS | {"id": FIRST}}, post(original=FIRST, links=())),
@@ -144,6 +165,7 @@ POSTS = {
         {"data": [{"id": ID, "text": RAW, "timestamp": MILLISECONDS, "user": USER}]},
         post(lang=None, links=()),
     ),
+    "own, in an answer": ({"tweets": [PLAIN], "status": 200, "message": "Done"}, post(lang=None, links=())),
     "mongodb": (
         {"id": {"$numberLong": ID}, "created_at": {"$date": ISO}, "text": RAW, "user_id": USER},
         post(lang=None, links=()),
