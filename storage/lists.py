@@ -1,83 +1,48 @@
-"""A topic's term lists as one JSON array, which the views `topic_lists` and `topic_terms` take apart.
+"""A topic's term lists as one JSON array, which the views take apart.
 
-An entry is `[vocabulary, rankings, terms, umass, pmi, npmi, nz]`. `rankings` has a bit for each ranking that gave
-these very terms, and coherence is in ten-thousandths. An entry of the ranking shown has an eighth item, its scores
-separated by commas. The shown words come first and the shown hashtags second, each null if there are none.
+An entry is `[kind, codes, umass, pmi, npmi, nz]`. `kind` is 5 * vocabulary + ranking, `codes` has three characters
+for each term, from the period's dictionary, and coherence is in ten-thousandths. An entry of the ranking shown has
+one more item, its scores separated by commas. The shown words come first and the shown hashtags second, each null if
+there are none.
 """
 
 from collections.abc import Iterable
+from itertools import product
 from typing import Any
 
 from msgspec import json
 
-from ..models.values import Ranking, TermList, Vocabulary
-from .encoding import dumps
-from .rows import ListRow
+from ..models.values import TermList
+from .terms import Dictionary
+
+PLACES = 65536
+"""A row's id is `snapshot_id * PLACES + place`, which spares SQLite an index."""
 
 # These are stored, so they must not follow a change of order in the model.
-_VOCABULARIES: tuple[Vocabulary, ...] = ("word", "hashtag", "emoji")
-_BITS: dict[Ranking, int] = {"cohesive": 1, "norm": 2, "sdw": 4, "sdwts": 8, "chi": 16}
-_CODES = {vocabulary: code for code, vocabulary in enumerate(_VOCABULARIES)}
-_SCALE = 1e4
+_KINDS = {
+    kind: number
+    for number, kind in enumerate(product(("word", "hashtag", "emoji"), ("cohesive", "norm", "sdw", "sdwts", "chi")))
+}
+_FIRST = {"word": 0, "hashtag": 1}
 
 
-def pack(lists: Iterable[TermList]) -> str:
-    entries: dict[tuple[int, str], list[Any]] = {}
-    shown: list[list[Any] | None] = [None, None]
+def pack(lists: Iterable[TermList], dictionary: Dictionary) -> str:
+    code = dictionary.__getitem__
+    entries: list[list[Any] | None] = [None, None]
     for each in lists:
-        code = _CODES[each.vocabulary]
-        entry = entries.get((code, each.text))
-        if entry is None:
-            entry = entries[code, each.text] = [
-                code,
-                0,
-                each.text,
-                _scaled(each.umass),
-                _scaled(each.pmi),
-                _scaled(each.npmi),
-                _scaled(each.nz),
-            ]
-        entry[1] |= _BITS[each.ranking]
-        if len(each.scores):
-            entry.append((",%.4g" * len(each.scores) % tuple(each.scores))[1:])
-            if code < len(shown):
-                shown[code] = entry
-    return dumps(shown + [entry for entry in entries.values() if entry is not shown[0] and entry is not shown[1]])
-
-
-def _scaled(value: float | None) -> int | None:
-    return None if value is None else round(value * _SCALE)
-
-
-def _unscaled(value: int | None) -> float | None:
-    return None if value is None else value / _SCALE
-
-
-def headline(packed: str) -> dict[str, Any]:
-    """The `words`, `hashtags` and `npmi` of the ranking shown."""
-    words, hashtags, *_ = json.decode(packed)
-    return {
-        "words": words[2].split(" ") if words else [],
-        "hashtags": hashtags[2].split(" ") if hashtags else [],
-        "npmi": words and _unscaled(words[5]),
-    }
-
-
-def unpack(packed: str, shown: Ranking) -> list[ListRow]:
-    """Every list, by ranking and then by vocabulary, starting with the ranking shown."""
-    entries = sorted(filter(None, json.decode(packed)), key=lambda entry: entry[0])
-    return [
-        ListRow(
-            _VOCABULARIES[code],
-            ranking,
-            terms.split(" "),
-            _unscaled(umass),
-            _unscaled(pmi),
-            _unscaled(npmi),
-            _unscaled(nz),
-            [float(score) for score in scores[0].split(",")] if scores and ranking == shown else [],
-        )
-        for ranking in sorted(_BITS, key=lambda ranking: ranking != shown)
-        for code, bits, terms, umass, pmi, npmi, nz, *scores in entries
-        if bits & _BITS[ranking]
-    ]
+        umass, pmi, npmi, nz = each.umass, each.pmi, each.npmi, each.nz
+        entry = [
+            _KINDS[each.vocabulary, each.ranking],
+            "".join(map(code, each.text.split(" "))),
+            None if umass is None else round(umass * 1e4),
+            None if pmi is None else round(pmi * 1e4),
+            None if npmi is None else round(npmi * 1e4),
+            None if nz is None else round(nz * 1e4),
+        ]
+        if scores := tuple(each.scores):
+            entry.append((",%.4g" * len(scores) % scores)[1:])
+        if scores and each.vocabulary in _FIRST:
+            entries[_FIRST[each.vocabulary]] = entry
+        else:
+            entries.append(entry)
+    return json.encode(entries).decode()

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from . import evidence
+from . import evidence, lists
 from .sql import Sql
 
 SLICE_ROWS = 20_000
@@ -27,12 +27,14 @@ def delete_snapshots(sql: Sql, stream: str, before: datetime) -> bool:
             ids.append(snapshot_id)
             rows += size
     if ids:
-        for table in ("stored_posts", "stored_lists", "stored_history", "watch_history", "snapshots"):
+        spans = [{"first": id_ * lists.PLACES, "end": (id_ + 1) * lists.PLACES} for id_ in ids]
+        sql.many("DELETE FROM stored_lists WHERE list_id >= :first AND list_id < :end", spans)
+        for table in ("stored_posts", "stored_history", "watch_history", "snapshots"):
             sql.run(f"DELETE FROM {table} WHERE snapshot_id IN integers(:ids)", ids=ids)
         statement = "DELETE FROM topic_events WHERE stream = :stream AND snapshot_id IN integers(:ids)"
         sql.run(statement, stream=stream, ids=ids)
     oldest = sql.value("SELECT min(snapshot_id) FROM snapshots WHERE stream = :stream", stream=stream) or _NO_SNAPSHOT
-    more = [_delete_topics(sql, stream, oldest), _delete_keywords(sql, stream, oldest)]
+    more = [_delete_topics(sql, stream, oldest), _delete_terms(sql, stream, oldest)]
     return len(ids) < len(old) or len(old) == _SLICE_SNAPSHOTS or any(more)
 
 
@@ -48,14 +50,15 @@ def _delete_topics(sql: Sql, stream: str, oldest: int) -> bool:
     return len(ids) == _SLICE_TOPICS
 
 
-def _delete_keywords(sql: Sql, stream: str, oldest: int) -> bool:
+def _delete_terms(sql: Sql, stream: str, oldest: int) -> bool:
     """A period goes when the next one covers the oldest snapshot."""
-    query = "SELECT period FROM keyword_periods WHERE stream = :stream AND period <= :oldest ORDER BY period LIMIT 2"
+    query = "SELECT period FROM term_periods WHERE stream = :stream AND period <= :oldest ORDER BY period LIMIT 2"
     periods = sql.column(query, stream=stream, oldest=oldest)
     if len(periods) < (1 if oldest == _NO_SNAPSHOT else 2):
         return False
-    sql.run("DELETE FROM stored_keywords WHERE period = :period", period=periods[0])
-    sql.run("DELETE FROM keyword_periods WHERE stream = :stream AND period = :period", stream=stream, period=periods[0])
+    for table in ("stored_keywords", "stored_terms"):
+        sql.run(f"DELETE FROM {table} WHERE period = :period", period=periods[0])
+    sql.run("DELETE FROM term_periods WHERE stream = :stream AND period = :period", stream=stream, period=periods[0])
     return True
 
 

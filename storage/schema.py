@@ -11,7 +11,6 @@ VERSION_TABLE = "topicd_schema"
 TABLES = (
     "erasure_requests",
     "evidence_digests",
-    "keyword_periods",
     "leases",
     "live_evidence",
     "model_state",
@@ -22,6 +21,8 @@ TABLES = (
     "stored_lists",
     "stored_posts",
     "stored_streams",
+    "stored_terms",
+    "term_periods",
     "tombstones",
     "topic_events",
     "topics",

@@ -8,9 +8,9 @@ from ..models.values import Placements, Snapshot, Topic
 from . import lists
 from .encoding import clean, earlier, key, keys, stamp, stamps
 from .evidence import LiveEvidence
-from .keywords import Keywords
 from .queries import listings
 from .sql import Sql
+from .terms import Periods
 
 
 class SnapshotWriter:
@@ -29,7 +29,7 @@ class SnapshotWriter:
         self._totals = {topic.topic_id: topic.total_posts for topic in live}
         self.topic_ids = listings.live_ids(sql, stream)
         self.evidence = LiveEvidence(sql, stream_id, self._labels)
-        self._keywords = Keywords(stream)
+        self._periods = Periods(stream)
 
     @property
     def posts_kept_since(self) -> datetime | None:
@@ -42,15 +42,15 @@ class SnapshotWriter:
     def write(self, sql: Sql, snapshot: Snapshot, placements: Placements | None) -> None:
         snapshot_id = self._write_summary(sql, snapshot)
         ids = self.topic_ids | self._write_births(sql, snapshot_id, snapshot)
-        topics = {ids[topic.number]: topic for topic in snapshot.topics}
+        topics = dict(sorted((ids[topic.number], topic) for topic in snapshot.topics))
         self._write_history(sql, snapshot_id, topics)
+        self._write_lists(sql, snapshot_id, topics)
         self._write_events(sql, snapshot_id, snapshot, ids)
         self._write_endings(sql, snapshot, ids, topics)
-        self._write_labels(sql, snapshot_id, topics)
+        self._write_labels(sql, topics)
         self._write_watches(sql, snapshot_id, snapshot, ids)
         if placements:
             self._write_posts(sql, snapshot_id, placements, ids)
-        self._keywords.write(sql, snapshot_id, topics)
         self.snapshot_id, self.window = snapshot_id, (snapshot.window_start, snapshot.window_end)
         self.topic_ids = {topic.number: topic_id for topic_id, topic in topics.items()}
         self.evidence.update(topics, self.posts_kept_since)
@@ -87,30 +87,34 @@ class SnapshotWriter:
 
     def _write_history(self, sql: Sql, snapshot_id: int, topics: Mapping[int, Topic]) -> None:
         totals = self._totals = {id_: self._totals.get(id_, 0) + topic.new_posts for id_, topic in topics.items()}
-        ordered = sorted(topics.items())
-        sql.insert(
-            "stored_history",
-            "snapshot_id, topic_id, posts, new_posts, total_posts, authors, share, burst, bursting, "
-            "copy_share, top_author_share",
-            [
-                (
-                    snapshot_id,
-                    id_,
-                    topic.posts,
-                    topic.new_posts,
-                    totals[id_],
-                    topic.authors,
-                    topic.share,
-                    topic.burst,
-                    topic.burst_label is not None,
-                    topic.copy_share,
-                    topic.top_author_share,
-                )
-                for id_, topic in ordered
-            ],
-        )
-        rows = [(snapshot_id, id_, clean(topic.label), lists.pack(topic.lists)) for id_, topic in ordered]
-        sql.insert("stored_lists", "snapshot_id, topic_id, label, lists", rows)
+        rows = [
+            (
+                snapshot_id,
+                id_,
+                place,
+                topic.posts,
+                topic.new_posts,
+                totals[id_],
+                topic.authors,
+                None if topic.burst is None else round(topic.burst * 100),
+                topic.burst_label is not None,
+                round(topic.copy_share * 1e4),
+                round(topic.top_author_share * 1e4),
+            )
+            for place, (id_, topic) in enumerate(topics.items())
+        ]
+        figures = "posts, new_posts, total_posts, authors, burst, bursting, copy_share, top_author_share"
+        sql.insert("stored_history", f"snapshot_id, topic_id, place, {figures}", rows)
+
+    def _write_lists(self, sql: Sql, snapshot_id: int, topics: Mapping[int, Topic]) -> None:
+        codes = self._periods.enter(sql, snapshot_id)
+        rows = [
+            (list_id, codes.period, codes[topic.label], lists.pack(topic.lists, codes))
+            for list_id, topic in enumerate(topics.values(), snapshot_id * lists.PLACES)
+        ]
+        sql.insert("stored_lists", "list_id, period, label, lists", rows)
+        codes.flush(sql)
+        self._periods.index(sql, codes.period, snapshot_id, topics)
 
     def _write_events(self, sql: Sql, snapshot_id: int, snapshot: Snapshot, ids: Mapping[int, int]) -> None:
         at = stamp(snapshot.window_end)
@@ -142,16 +146,13 @@ class SnapshotWriter:
                     survivor=ids[event.other],
                 )
 
-    def _write_labels(self, sql: Sql, snapshot_id: int, topics: Mapping[int, Topic]) -> None:
-        if changed := [id_ for id_, topic in topics.items() if self._labels.get(id_, topic.label) != topic.label]:
-            sql.run(
-                """UPDATE topics SET label = (
-                    SELECT label FROM stored_lists WHERE snapshot_id = :snapshot_id AND topic_id = topics.topic_id
-                ) WHERE topic_id IN integers(:ids)""",
-                snapshot_id=snapshot_id,
-                ids=changed,
-            )
-        self._labels = {id_: topic.label for id_, topic in topics.items()}
+    def _write_labels(self, sql: Sql, topics: Mapping[int, Topic]) -> None:
+        labels = {id_: topic.label for id_, topic in topics.items()}
+        changed = [(id_, label) for id_, label in labels.items() if self._labels.get(id_, label) != label]
+        sql.many(
+            "UPDATE topics SET label = :label WHERE topic_id = :id", [{"id": i, "label": clean(s)} for i, s in changed]
+        )
+        self._labels = labels
 
     def _write_watches(self, sql: Sql, snapshot_id: int, snapshot: Snapshot, ids: Mapping[int, int]) -> None:
         rows = [

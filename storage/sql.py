@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
@@ -90,6 +90,11 @@ class Sql:
     def run(self, statement: str, /, **values: Any) -> CursorResult[Any]:
         parameters = {name: _parameter(value) for name, value in values.items()}
         return self.connection.execute(_prepared(type(self.database), statement), parameters)
+
+    def many(self, statement: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Run a statement for each row. Text must be `clean`."""
+        if rows:
+            self.connection.execute(_prepared(type(self.database), statement), rows)
 
     def rows(self, statement: str, /, **values: Any) -> Sequence[Any]:
         return self.run(statement, **values).all()

@@ -14,10 +14,9 @@ def write(sql: Sql, stream_id: int, changes: StateChanges, checkpoint: bytes | N
         return
     statement = "DELETE FROM model_state WHERE stream_id = :stream_id AND name IN texts(:names)"
     sql.run(statement, stream_id=stream_id, names=list(changes))
-    for name, value in changes.items():
-        if value is not None:
-            statement = "INSERT INTO model_state VALUES (:stream_id, :name, :padding, :value)"
-            sql.run(statement, stream_id=stream_id, name=name, padding=sql.database.padding, value=value)
+    same = {"stream_id": stream_id, "padding": sql.database.padding}
+    rows = [same | {"name": name, "value": value} for name, value in changes.items() if value is not None]
+    sql.many("INSERT INTO model_state VALUES (:stream_id, :name, :padding, :value)", rows)
 
 
 def read(sql: Sql, stream_id: int) -> tuple[dict[str, bytes], bytes | None]:

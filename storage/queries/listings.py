@@ -6,20 +6,26 @@ from typing import Any
 
 from msgspec import convert
 
-from ...models.values import EventKind
+from ...models.values import RANKINGS, VOCABULARIES, EventKind
 from .. import lists
 from ..errors import NotFound
 from ..evidence import Evidence
-from ..rows import EventRow, SnapshotRow, SourceRow, TopicDetail, TopicRow
+from ..rows import EventRow, ListRow, SnapshotRow, SourceRow, TopicDetail, TopicRow
 from ..sql import Sql
 
 LAST_ID = 2**63 - 1
 _DETAIL_ROWS = 100
 
-_TOPIC_COLUMNS = """h.*, s.stream, s.window_end, l.label, l.lists, t.born_at, t.retired_at, t.merged_into, t.story_id"""
-_TOPIC_JOINS = """JOIN snapshots AS s ON s.snapshot_id = h.snapshot_id
-    JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
-    JOIN topics AS t ON t.topic_id = h.topic_id"""
+# The view has the figures in their proper units, and the table under it the way to the lists.
+_TOPICS = f"""SELECT h.*, l.*, t.born_at, t.retired_at, t.merged_into, t.story_id
+    FROM {{}} AS chosen
+    JOIN topic_history AS h ON h.snapshot_id = chosen.snapshot_id AND h.topic_id = chosen.topic_id
+    JOIN shown_lists AS l ON l.list_id = chosen.snapshot_id * {lists.PLACES} + chosen.place
+    JOIN topics AS t ON t.topic_id = chosen.topic_id"""
+AS_OF = """(SELECT h.* FROM tuples(:wanted) AS w CROSS JOIN stored_history AS h
+    WHERE h.topic_id = w.a AND h.snapshot_id = (
+        SELECT max(snapshot_id) FROM stored_history WHERE topic_id = w.a AND snapshot_id <= w.b
+    ))"""
 _EVENTS = """SELECT e.*, t.label, (SELECT label FROM topics WHERE topic_id = e.other_topic_id) AS other_label
     FROM topic_events AS e CROSS JOIN topics AS t WHERE t.topic_id = e.topic_id"""
 
@@ -61,22 +67,32 @@ def live_ids(sql: Sql, stream: str) -> dict[int, int]:
 
 def listed(sql: Sql, snapshot_id: int) -> list[TopicRow]:
     """A snapshot's topics, with the most posts first."""
-    query = f"""SELECT {_TOPIC_COLUMNS} FROM stored_history AS h {_TOPIC_JOINS}
-        WHERE h.snapshot_id = :snapshot_id ORDER BY h.posts DESC, h.topic_id"""
-    return [_topic_row(record) for record in sql.records(query, snapshot_id=snapshot_id)]
+    chosen = "(SELECT * FROM stored_history WHERE snapshot_id = :snapshot_id)"
+    rows = map(_topic_row, sql.records(_TOPICS.format(chosen), snapshot_id=snapshot_id))
+    return sorted(rows, key=lambda row: (-row.posts, row.topic_id))
 
 
 def as_of(sql: Sql, wanted: Sequence[tuple[int, int]]) -> list[TopicRow]:
     """For each `(topic_id, snapshot_id)`, the topic as it last was by then, if it was. In no order."""
-    query = f"""SELECT {_TOPIC_COLUMNS} FROM tuples(:wanted) AS w CROSS JOIN stored_history AS h {_TOPIC_JOINS}
-        WHERE h.topic_id = w.a AND h.snapshot_id = (
-            SELECT max(snapshot_id) FROM stored_history WHERE topic_id = w.a AND snapshot_id <= w.b
-        )"""
-    return [_topic_row(record) for record in sql.records(query, wanted=list(wanted))]
+    return [_topic_row(record) for record in sql.records(_TOPICS.format(AS_OF), wanted=list(wanted))]
 
 
 def _topic_row(record: dict[str, Any]) -> TopicRow:
-    return convert(record | lists.headline(record["lists"]), TopicRow, strict=False)
+    for name in ("words", "hashtags"):
+        record[name] = record[name].split(" ") if record[name] else []
+    return convert(record, TopicRow, strict=False)
+
+
+def _lists(sql: Sql, topic: TopicRow) -> list[ListRow]:
+    """By ranking and then by vocabulary, starting with the ranking shown."""
+    shown = sql.value("SELECT ranking FROM snapshots WHERE snapshot_id = :id", id=topic.snapshot_id)
+    chosen = f"snapshot_id = {topic.snapshot_id} AND topic_id = {topic.topic_id}"
+    terms = sql.rows(f"SELECT vocabulary, score FROM topic_terms WHERE {chosen} ORDER BY rank")
+    rows = []
+    for record in sql.records(f"SELECT * FROM topic_lists WHERE {chosen}"):
+        scores = [score for its, score in terms if (its, shown) == (record["vocabulary"], record["ranking"])]
+        rows.append(convert(record | {"terms": record["terms"].split(" "), "scores": scores}, ListRow))
+    return sorted(rows, key=lambda r: (r.ranking != shown, RANKINGS.index(r.ranking), VOCABULARIES.index(r.vocabulary)))
 
 
 def detail(sql: Sql, topic_id: int, at: datetime | None = None) -> TopicDetail:
@@ -87,9 +103,6 @@ def detail(sql: Sql, topic_id: int, at: datetime | None = None) -> TopicDetail:
     if found is None or found.first is None:
         raise NotFound(f"there is no topic {topic_id}")
     (topic,) = as_of(sql, [(topic_id, max(found.first, last_id(sql, found.stream, at)))])
-    query = """SELECT lists, (SELECT ranking FROM snapshots WHERE snapshot_id = :snapshot_id)
-        FROM stored_lists WHERE snapshot_id = :snapshot_id AND topic_id = :id"""
-    term_lists = lists.unpack(*sql.row(query, snapshot_id=topic.snapshot_id, id=topic_id))
     query = f"{_EVENTS} AND (e.topic_id = :id OR e.other_topic_id = :id) ORDER BY e.event_id + 0 DESC LIMIT :limit"
     topic_events = sql.structs(EventRow, query, id=topic_id, limit=_DETAIL_ROWS)
     query = "SELECT examples, sources FROM stored_evidence WHERE topic_id = :id"
@@ -97,7 +110,7 @@ def detail(sql: Sql, topic_id: int, at: datetime | None = None) -> TopicDetail:
     sources = [SourceRow(each.kind, each.value, each.posts) for each in evidence.sources]
     members = merged_into(sql, [topic_id])[topic_id][:_DETAIL_ROWS]
     merged = sorted(as_of(sql, [(id_, LAST_ID) for id_ in members]), key=lambda t: (-t.snapshot_id, t.topic_id))
-    return TopicDetail(topic, term_lists, topic_events, list(evidence.examples), sources, merged)
+    return TopicDetail(topic, _lists(sql, topic), topic_events, list(evidence.examples), sources, merged)
 
 
 def merged_into(sql: Sql, topic_ids: Sequence[int]) -> dict[int, list[int]]:

@@ -48,11 +48,12 @@ def _hits(
     sql: Sql, stream: str, words: list[set[str]], last: int, known: set[int], limit: int
 ) -> list[tuple[int, int]]:
     """Topics and the snapshots by which they had listed every word, looking back until there are enough."""
-    query = "SELECT period FROM keyword_periods WHERE stream = :stream AND period <= :last ORDER BY period DESC"
+    query = "SELECT period FROM term_periods WHERE stream = :stream AND period <= :last ORDER BY period DESC"
     periods = sql.column(query, stream=stream, last=last)
-    query = """SELECT k.period, k.topic_id, min(k.snapshot_id)
+    query = """SELECT k.period, k.topic_id, k.period + min(k.delay)
         FROM integers(:periods) AS p CROSS JOIN texts(:forms) AS f CROSS JOIN stored_keywords AS k
-        WHERE k.period = p.value AND k.term >= f.value AND k.term < f.value || :highest AND k.snapshot_id <= :last
+        WHERE k.period = p.value AND k.term >= f.value AND k.term < f.value || :highest
+            AND k.period + k.delay <= :last
         GROUP BY k.period, k.topic_id"""
     hits: dict[int, int] = {}
     start, size = 0, 1

@@ -41,7 +41,7 @@ def stories(
     query = """SELECT story_id, max((
             SELECT max(burst) FROM stored_history WHERE topic_id = t.topic_id AND snapshot_id BETWEEN :first AND :last
         )) FROM topics AS t WHERE story_id IN integers(:ids) GROUP BY story_id"""
-    peaks: dict[int, float | None] = dict(sql.rows(query, ids=list(totals), **period))
+    peaks = {story_id: peak and peak / 100 for story_id, peak in sql.rows(query, ids=list(totals), **period)}
     everything = last.total_posts - first.total_posts + first.new_posts
     return [
         StoryRow(faces[members[story_id][0]], story_id, total, total / everything, peaks[story_id], members[story_id])
@@ -56,5 +56,6 @@ def _near_height(sql: Sql, lives: dict[int, tuple[int, int]]) -> dict[int, Topic
         for topic_id, (start, end) in lives.items()
         for sample in range(_SAMPLES + 1)
     }
-    rows = sorted(listings.as_of(sql, list(wanted)), key=lambda row: (row.posts, row.snapshot_id))
-    return {row.topic_id: row for row in rows}
+    query = f"SELECT topic_id, snapshot_id FROM {listings.AS_OF} AS samples ORDER BY posts, snapshot_id"
+    largest = dict(sql.rows(query, wanted=wanted))
+    return {row.topic_id: row for row in listings.as_of(sql, list(largest.items()))}

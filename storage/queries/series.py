@@ -117,15 +117,15 @@ class _Figures:
         wanted = {(id_, self._ends[point]) for id_, points in self._points.items() for point in points}
         wanted |= {(id_, self._first) for id_, points in self._points.items() if points}
         query = f"""SELECT topic_id, snapshot_id, {", ".join(_Row._fields)}
-            FROM tuples(:wanted) AS w CROSS JOIN stored_history WHERE topic_id = w.a AND snapshot_id = w.b"""
+            FROM tuples(:wanted) AS w CROSS JOIN topic_history WHERE topic_id = w.a AND snapshot_id = w.b"""
         return {(row[0], row[1]): _Row._make(row[2:]) for row in sql.rows(query, wanted=sorted(wanted))}
 
-    def _read_peaks(self, sql: Sql) -> dict[tuple[int, int, int], float | None]:
+    def _read_peaks(self, sql: Sql) -> dict[tuple[int, int, int], float]:
         query = """SELECT a, b, c, (
             SELECT max(burst) FROM stored_history WHERE topic_id = w.a AND snapshot_id BETWEEN w.b AND w.c
         ) FROM tuples(:spans) AS w"""
         spans = [(id_, self._starts[at], self._ends[at]) for id_, points in self._points.items() for at in points]
-        return {(topic_id, start, end): peak for topic_id, start, end, peak in sql.rows(query, spans=spans)}
+        return {(a, b, c): peak / 100 for a, b, c, peak in sql.rows(query, spans=spans) if peak is not None}
 
     def together(self, topic_ids: list[int]) -> Series:
         """Counts and shares add up, and the highest burst stands."""

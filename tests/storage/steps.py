@@ -3,6 +3,8 @@
 import random
 from datetime import UTC, datetime, timedelta
 
+from msgspec.structs import replace
+
 from topicd.models.strings import pack
 from topicd.models.values import (
     RANKINGS,
@@ -58,24 +60,25 @@ def topic(number, **fields):
 
 def step(end, topics=(), events=(), watches=(), placed=(), state=None):
     """The step that ends `end` minutes after START. `placed` pairs posts with topic numbers."""
+    posts = sum(each.posts for each in topics) + 6
     new_posts = sum(each.new_posts for each in topics) + 1
     snapshot = Snapshot(
         window_start=minute(end) - WINDOW,
         step_start=minute(end - 1),
         window_end=minute(end),
-        posts=sum(each.posts for each in topics) + 1,
+        posts=posts,
         new_posts=new_posts,
         authors=5,
         multi_topic_share=0.125,
         npmi=None,
         vocabulary_terms={},
-        topics=tuple(topics),
+        topics=tuple(replace(each, share=each.posts / posts) for each in topics),
         events=tuple(events),
         watches=tuple(watches),
     )
     numbers = [number for _, number in placed]
-    posts = [post for post, _ in placed]
-    placements = Placements(posts, numbers, [number and 0.75 for number in numbers], [False] * len(posts))
+    added = [post for post, _ in placed]
+    placements = Placements(added, numbers, [number and 0.75 for number in numbers], [False] * len(added))
     return Step(snapshot, {"modelled": new_posts}, placements, state or {})
 
 
@@ -147,7 +150,7 @@ class Simulation:
         return post(f"id{name}", f"user{name}", text, at=self.end - 1)
 
     def _topic(self, number, posts):
-        burst = self.random.choice([None, self.random.uniform(-2, 6)])
+        burst = self.random.choice([None, self.random.randint(-200, 600) / 100])
         shown = lists(f"story{number} news fad{self.end}", f"#story{number}" if number % 2 else "")
         others = tuple(
             TermList("word", ranking, f"news story{number}", -2.0, 1.0, 0.5, 0.1) for ranking in RANKINGS[1:]
@@ -158,7 +161,6 @@ class Simulation:
             born_at=self.born[number],
             posts=self.random.randint(5, 50),
             new_posts=len(posts),
-            share=self.random.random() / self.size,
             burst=burst,
             burst_label="burst" if burst and burst > 5 else None,
             lists=shown + others,

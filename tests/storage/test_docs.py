@@ -63,9 +63,9 @@ ANSWERS = {
     "The rankings side by side": [("chi", "richter", 0.5), ("cohesive", "quake coast", 0.25)],
     "Your own posts by story": [(7, "label 7", 2, 30)],
     "Incremental export": [
-        (4, minute(NOON), 7, 10, 10, 0.125, 1.0),
-        (5, minute(NOON + 64), 7, 4, 10, 0.125, None),
-        (5, minute(NOON + 64), 8, 2, 10, 0.125, 8.0),
+        (4, minute(NOON), 7, 10, 10, 10 / 16, 1.0),
+        (5, minute(NOON + 64), 7, 4, 10, 10 / 26, None),
+        (5, minute(NOON + 64), 8, 2, 10, 10 / 26, 8.0),
     ],
 }
 

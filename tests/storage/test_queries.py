@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from topicd.models.values import RANKINGS, Event
-from topicd.storage import NotFound, Reader, Store, StoreError, keywords
+from topicd.storage import NotFound, Reader, Store, StoreError, terms
 
 from .steps import SETTINGS, STEP, WINDOW, Simulation, commit, lists, minute, step, topic
 
@@ -29,7 +29,7 @@ def written(request, tmp_path_factory):
         news.start("run", SETTINGS)
         other.start("replay", {})
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(keywords, "PERIOD_SNAPSHOTS", 4)
+            patch.setattr(terms, "PERIOD_SNAPSHOTS", 4)
             for ours, theirs in zip(STEPS, Simulation(seed=1).take(60), strict=True):
                 commit(other, theirs)
                 commit(news, ours, checkpoint=b"offsets")

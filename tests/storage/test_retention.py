@@ -1,5 +1,5 @@
 from topicd.models.values import Event
-from topicd.storage import Batch, Erasure, Store, keywords, retention
+from topicd.storage import Batch, Erasure, Store, retention, terms
 from topicd.storage.queries.frames import RELATIONS
 from topicd.storage.schema import TABLES
 
@@ -75,7 +75,7 @@ def test_a_notice_is_remembered_while_its_post_could_come_and_a_request_for_ever
 
 
 def test_no_table_grows_and_the_file_stays_flat(sqlite_url, monkeypatch):
-    monkeypatch.setattr(keywords, "PERIOD_SNAPSHOTS", 10)
+    monkeypatch.setattr(terms, "PERIOD_SNAPSHOTS", 10)
     simulation = Simulation(topics=12)
     with Store(sqlite_url) as store, store.writer("news", True, retention=40 * STEP) as writer:
         writer.start("run", SETTINGS)

@@ -35,13 +35,13 @@ def test_a_step_fills_every_relation(writer, rows):
     ((stream, stored_settings, outcomes),) = rows("SELECT stream, settings, outcomes FROM streams")
     assert (stream, stored_settings, outcomes["modelled"], outcomes["copy"]) == ("news", SETTINGS, 3, 0)
     assert rows("SELECT * FROM snapshots") == [
-        (1, "news", minute(-9), START, minute(1), 11, 3, 3, 5, 1, 0.125, None, "cohesive")
+        (1, "news", minute(-9), START, minute(1), 16, 3, 3, 5, 1, 0.125, None, "cohesive")
     ]
     assert rows("SELECT topic_id, stream, label, born_at, retired_at, merged_into, story_id FROM topics") == [
         (1, "news", "label 7", START, None, None, 1)
     ]
     assert rows("SELECT * FROM topic_history") == [
-        (1, 1, "news", START, minute(1), 10, 2, 7, 0.125, None, 0.25, 0.5, 2, False)
+        (1, 1, "news", START, minute(1), 10, 2, 7, 0.625, None, 0.25, 0.5, 2, False)
     ]
     assert rows("SELECT * FROM topic_lists ORDER BY vocabulary, ranking") == [
         (1, 1, "emoji", "cohesive", "🌊", None, None, None, None),
@@ -66,7 +66,7 @@ def test_a_step_fills_every_relation(writer, rows):
         ("news", "2", "", START, None, 1, None, False),
     ]
     assert rows("SELECT * FROM current_topics") == [
-        ("news", minute(1), 1, "label 7", "quake chile", "#chile", 10, 2, 7, 0.125, 0.0, 0.25, START)
+        ("news", minute(1), 1, "label 7", "quake chile", "#chile", 10, 2, 7, 0.625, 0.0, 0.25, START)
     ]
 
 

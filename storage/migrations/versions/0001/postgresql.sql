@@ -11,31 +11,58 @@ SELECT stream, version, settings::jsonb, outcomes::jsonb, origin, snapshot_id, c
 FROM stored_streams
 WHERE settings IS NOT NULL;
 
--- The history is joined in for its index by topic.
+-- OFFSET 0 keeps a subquery whole, so that it stays a look-up by key whatever the statistics say.
 CREATE VIEW topic_lists AS
 SELECT h.snapshot_id, h.topic_id,
-    (ARRAY['word', 'hashtag', 'emoji'])[(e.value->>0)::int + 1] AS vocabulary,
-    r.ranking,
-    e.value->>2 AS terms,
-    (e.value->>3)::float8 / 1e4 AS umass,
-    (e.value->>4)::float8 / 1e4 AS pmi,
-    (e.value->>5)::float8 / 1e4 AS npmi,
-    (e.value->>6)::float8 / 1e4 AS nz
+    (ARRAY['word', 'hashtag', 'emoji'])[(e.value->>0)::int / 5 + 1] AS vocabulary,
+    (ARRAY['cohesive', 'norm', 'sdw', 'sdwts', 'chi'])[(e.value->>0)::int % 5 + 1] AS ranking,
+    array_to_string(ARRAY(
+        SELECT (SELECT term FROM stored_terms WHERE period = l.period AND code = substr(e.value->>1, 3 * rank - 2, 3))
+        FROM term_ranks ORDER BY rank
+    ), ' ') AS terms,
+    (e.value->>2)::float8 / 1e4 AS umass,
+    (e.value->>3)::float8 / 1e4 AS pmi,
+    (e.value->>4)::float8 / 1e4 AS npmi,
+    (e.value->>5)::float8 / 1e4 AS nz
 FROM stored_history AS h
-JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
-CROSS JOIN jsonb_array_elements(l.lists::jsonb) AS e
-JOIN ranking_bits AS r ON (e.value->>1)::int & r.bit <> 0;
+CROSS JOIN LATERAL (
+    SELECT period, lists::jsonb FROM stored_lists WHERE list_id = h.snapshot_id * 65536 + h.place OFFSET 0
+) AS l
+CROSS JOIN jsonb_array_elements(l.lists) AS e
+WHERE jsonb_typeof(e.value) = 'array';
 
 CREATE VIEW topic_terms AS
 SELECT h.snapshot_id, h.topic_id,
-    (ARRAY['word', 'hashtag', 'emoji'])[(e.value->>0)::int + 1] AS vocabulary,
-    t.rank::int,
-    t.term,
-    split_part(e.value->>7, ',', t.rank::int)::float8 AS score
+    (ARRAY['word', 'hashtag', 'emoji'])[(e.value->>0)::int / 5 + 1] AS vocabulary,
+    r.rank,
+    d.term,
+    split_part(e.value->>6, ',', r.rank)::float8 AS score
 FROM stored_history AS h
-JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
-JOIN jsonb_array_elements(l.lists::jsonb) AS e ON e.value->>7 IS NOT NULL
-CROSS JOIN unnest(string_to_array(e.value->>2, ' ')) WITH ORDINALITY AS t (term, rank);
+CROSS JOIN LATERAL (
+    SELECT period, lists::jsonb FROM stored_lists WHERE list_id = h.snapshot_id * 65536 + h.place OFFSET 0
+) AS l
+CROSS JOIN jsonb_array_elements(l.lists) AS e
+CROSS JOIN term_ranks AS r
+CROSS JOIN LATERAL (
+    SELECT term FROM stored_terms WHERE period = l.period AND code = substr(e.value->>1, 3 * r.rank - 2, 3) OFFSET 0
+) AS d
+WHERE jsonb_typeof(e.value->6) = 'string';
+
+-- What a row of stored_lists shows.
+CREATE VIEW shown_lists AS
+SELECT l.list_id,
+    (SELECT term FROM stored_terms WHERE period = l.period AND code = l.label) AS label,
+    array_to_string(ARRAY(
+        SELECT (SELECT term FROM stored_terms WHERE period = l.period AND code = substr(e.words->>1, 3 * rank - 2, 3))
+        FROM term_ranks ORDER BY rank
+    ), ' ') AS words,
+    array_to_string(ARRAY(
+        SELECT (SELECT term FROM stored_terms WHERE period = l.period AND code = substr(e.hashtags->>1, 3 * rank - 2, 3))
+        FROM term_ranks ORDER BY rank
+    ), ' ') AS hashtags,
+    (e.words->>4)::float8 / 1e4 AS npmi
+FROM stored_lists AS l
+CROSS JOIN LATERAL (SELECT l.lists::json->0 AS words, l.lists::json->1 AS hashtags OFFSET 0) AS e;
 
 CREATE VIEW topic_examples AS
 SELECT v.topic_id,
@@ -51,23 +78,12 @@ SELECT v.topic_id, e.value->>0 AS kind, e.value->>1 AS value, (e.value->>2)::int
 FROM stored_evidence AS v
 CROSS JOIN jsonb_array_elements(v.sources::jsonb) AS e;
 
--- OFFSET 0 keeps the subquery whole, so that even without statistics it is a look-up for each stream.
 CREATE VIEW current_topics AS
-SELECT newest.stream, c.*
+SELECT newest.stream, s.window_end, h.topic_id, t.label, l.words, l.hashtags, h.posts, h.new_posts, h.authors,
+    round(h.posts::numeric / greatest(s.posts, 1), 4)::float8 AS share, coalesce(h.burst, 0)::float8 / 100 AS burst,
+    l.npmi, t.born_at
 FROM stored_streams AS newest
-CROSS JOIN LATERAL (
-    SELECT s.window_end, h.topic_id, l.label,
-        coalesce(l.lists::json->0->>2, '') AS words,
-        coalesce(l.lists::json->1->>2, '') AS hashtags,
-        h.posts, h.new_posts, h.authors,
-        round(h.share::numeric, 4)::float8 AS share,
-        round(coalesce(h.burst, 0)::numeric, 2)::float8 AS burst,
-        (l.lists::json->0->>5)::float8 / 1e4 AS npmi,
-        t.born_at
-    FROM snapshots AS s
-    JOIN stored_history AS h ON h.snapshot_id = s.snapshot_id
-    JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
-    JOIN topics AS t ON t.topic_id = h.topic_id
-    WHERE s.snapshot_id = newest.snapshot_id
-    OFFSET 0
-) AS c;
+CROSS JOIN LATERAL (SELECT * FROM snapshots WHERE snapshot_id = newest.snapshot_id OFFSET 0) AS s
+CROSS JOIN LATERAL (SELECT * FROM stored_history WHERE snapshot_id = s.snapshot_id OFFSET 0) AS h
+JOIN shown_lists AS l ON l.list_id = h.snapshot_id * 65536 + h.place
+JOIN topics AS t ON t.topic_id = h.topic_id;

@@ -1,35 +1,48 @@
--- CROSS JOIN fixes the order in which SQLite visits the tables.
+-- CROSS JOIN fixes the order in which SQLite visits the tables, and with it the order of terms in group_concat.
 
 CREATE VIEW streams AS
 SELECT stream, version, settings, outcomes, origin, snapshot_id, committed_at
 FROM stored_streams
 WHERE settings IS NOT NULL;
 
--- The history is joined in for its index by topic.
 CREATE VIEW topic_lists AS
 SELECT h.snapshot_id, h.topic_id,
-    CASE json_extract(e.value, '$[0]') WHEN 0 THEN 'word' WHEN 1 THEN 'hashtag' ELSE 'emoji' END AS vocabulary,
-    r.ranking,
-    json_extract(e.value, '$[2]') AS terms,
-    json_extract(e.value, '$[3]') / 1e4 AS umass,
-    json_extract(e.value, '$[4]') / 1e4 AS pmi,
-    json_extract(e.value, '$[5]') / 1e4 AS npmi,
-    json_extract(e.value, '$[6]') / 1e4 AS nz
+    CASE json_extract(e.value, '$[0]') / 5 WHEN 0 THEN 'word' WHEN 1 THEN 'hashtag' ELSE 'emoji' END AS vocabulary,
+    CASE json_extract(e.value, '$[0]') % 5
+        WHEN 0 THEN 'cohesive' WHEN 1 THEN 'norm' WHEN 2 THEN 'sdw' WHEN 3 THEN 'sdwts' ELSE 'chi' END AS ranking,
+    (SELECT group_concat(d.term, ' ') FROM term_ranks AS r CROSS JOIN stored_terms AS d
+        WHERE d.period = l.period AND d.code = substr(json_extract(e.value, '$[1]'), 3 * r.rank - 2, 3)) AS terms,
+    json_extract(e.value, '$[2]') / 1e4 AS umass,
+    json_extract(e.value, '$[3]') / 1e4 AS pmi,
+    json_extract(e.value, '$[4]') / 1e4 AS npmi,
+    json_extract(e.value, '$[5]') / 1e4 AS nz
 FROM stored_history AS h
-CROSS JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
-CROSS JOIN json_each(l.lists) AS e
-CROSS JOIN ranking_bits AS r ON json_extract(e.value, '$[1]') & r.bit;
+CROSS JOIN stored_lists AS l ON l.list_id = h.snapshot_id * 65536 + h.place
+CROSS JOIN json_each(l.lists) AS e ON e.type = 'array';
 
 CREATE VIEW topic_terms AS
 SELECT h.snapshot_id, h.topic_id,
-    CASE json_extract(e.value, '$[0]') WHEN 0 THEN 'word' WHEN 1 THEN 'hashtag' ELSE 'emoji' END AS vocabulary,
-    t.key + 1 AS rank,
-    t.value AS term,
-    CAST(json_extract('[' || json_extract(e.value, '$[7]') || ']', '$[' || t.key || ']') AS REAL) AS score
+    CASE json_extract(e.value, '$[0]') / 5 WHEN 0 THEN 'word' WHEN 1 THEN 'hashtag' ELSE 'emoji' END AS vocabulary,
+    r.rank,
+    d.term,
+    CAST(json_extract('[' || json_extract(e.value, '$[6]') || ']', '$[' || (r.rank - 1) || ']') AS REAL) AS score
 FROM stored_history AS h
-CROSS JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
-CROSS JOIN json_each(l.lists) AS e ON json_array_length(e.value) = 8
-CROSS JOIN json_each('[' || replace(json_quote(json_extract(e.value, '$[2]')), ' ', '","') || ']') AS t;
+CROSS JOIN stored_lists AS l ON l.list_id = h.snapshot_id * 65536 + h.place
+CROSS JOIN json_each(l.lists) AS e ON json_array_length(e.value) = 7
+CROSS JOIN term_ranks AS r
+CROSS JOIN stored_terms AS d
+    ON d.period = l.period AND d.code = substr(json_extract(e.value, '$[1]'), 3 * r.rank - 2, 3);
+
+-- What a row of stored_lists shows.
+CREATE VIEW shown_lists AS
+SELECT l.list_id,
+    (SELECT term FROM stored_terms WHERE period = l.period AND code = l.label) AS label,
+    coalesce((SELECT group_concat(d.term, ' ') FROM term_ranks AS r CROSS JOIN stored_terms AS d
+        WHERE d.period = l.period AND d.code = substr(json_extract(l.lists, '$[0][1]'), 3 * r.rank - 2, 3)), '') AS words,
+    coalesce((SELECT group_concat(d.term, ' ') FROM term_ranks AS r CROSS JOIN stored_terms AS d
+        WHERE d.period = l.period AND d.code = substr(json_extract(l.lists, '$[1][1]'), 3 * r.rank - 2, 3)), '') AS hashtags,
+    json_extract(l.lists, '$[0][4]') / 1e4 AS npmi
+FROM stored_lists AS l;
 
 CREATE VIEW topic_examples AS
 SELECT v.topic_id,
@@ -49,18 +62,12 @@ FROM stored_evidence AS v
 CROSS JOIN json_each(v.sources) AS e;
 
 CREATE VIEW current_topics AS
-SELECT s.stream, s.window_end, h.topic_id, l.label,
-    coalesce(json_extract(l.lists, '$[0][2]'), '') AS words,
-    coalesce(json_extract(l.lists, '$[1][2]'), '') AS hashtags,
-    h.posts, h.new_posts, h.authors,
-    round(h.share, 4) AS share,
-    round(coalesce(h.burst, 0), 2) AS burst,
-    json_extract(l.lists, '$[0][5]') / 1e4 AS npmi,
-    t.born_at
+SELECT s.stream, s.window_end, h.topic_id, t.label, l.words, l.hashtags, h.posts, h.new_posts, h.authors,
+    round(1.0 * h.posts / max(s.posts, 1), 4) AS share, coalesce(h.burst, 0) / 1e2 AS burst, l.npmi, t.born_at
 FROM stored_streams AS newest
 CROSS JOIN snapshots AS s ON s.snapshot_id = newest.snapshot_id
 CROSS JOIN stored_history AS h ON h.snapshot_id = s.snapshot_id
-CROSS JOIN stored_lists AS l ON l.snapshot_id = h.snapshot_id AND l.topic_id = h.topic_id
+CROSS JOIN shown_lists AS l ON l.list_id = h.snapshot_id * 65536 + h.place
 CROSS JOIN topics AS t ON t.topic_id = h.topic_id;
 
 -- Nothing runs ANALYZE on a live store, so the planner is told once what a month-old one looks like.
@@ -77,8 +84,9 @@ INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('watch_history', 'watch_history', '120000 3 1'),
     ('stored_history', 'stored_history', '5000000 128 1'),
     ('stored_history', 'stored_history_by_topic', '5000000 200 1 1 1'),
-    ('stored_lists', 'sqlite_autoindex_stored_lists_1', '5000000 128 1'),
-    ('keyword_periods', 'keyword_periods', '300 150 1'),
+    ('stored_lists', NULL, '5000000'),
+    ('term_periods', 'term_periods', '300 150 1'),
+    ('stored_terms', 'stored_terms', '5000000 15000 1'),
     ('stored_keywords', 'stored_keywords', '5000000 15000 2 1'),
     ('stored_posts', 'stored_posts_by_id', '40000000 1 1'),
     ('stored_posts', 'stored_posts_by_snapshot', '40000000 1000 2');

@@ -90,56 +90,64 @@ CREATE TABLE watch_history (
     PRIMARY KEY (snapshot_id, watch)
 ) {clustered};
 
+-- `burst` is in hundredths and the shares in ten-thousandths, since SQLite keeps a small integer in two bytes.
 CREATE TABLE stored_history (
     snapshot_id BIGINT NOT NULL,
     topic_id BIGINT NOT NULL,
     total_posts BIGINT NOT NULL,
-    share DOUBLE PRECISION NOT NULL,
-    burst DOUBLE PRECISION,
-    copy_share DOUBLE PRECISION NOT NULL,
-    top_author_share DOUBLE PRECISION NOT NULL,
+    burst BIGINT,
     posts INTEGER NOT NULL,
     new_posts INTEGER NOT NULL,
     authors INTEGER NOT NULL,
+    copy_share SMALLINT NOT NULL,
+    top_author_share SMALLINT NOT NULL,
+    place SMALLINT NOT NULL,
     bursting BOOLEAN NOT NULL,
     PRIMARY KEY (snapshot_id, topic_id)
 ) {clustered};
 -- A topic's rows lie one to a page. The figures that are summed over its life are read from here instead.
 CREATE INDEX stored_history_by_topic ON stored_history (topic_id, snapshot_id, new_posts, burst);
 
--- The format of `lists` is in lists.py.
+-- The id and the format of `lists` are in lists.py. `label` is a code, like the terms.
 CREATE TABLE stored_lists (
-    snapshot_id BIGINT NOT NULL,
-    topic_id BIGINT NOT NULL,
-    label TEXT NOT NULL,
-    lists TEXT NOT NULL,
-    PRIMARY KEY (snapshot_id, topic_id)
+    list_id {row_id} PRIMARY KEY,
+    period BIGINT NOT NULL,
+    label TEXT {binary_order} NOT NULL,
+    lists TEXT NOT NULL
 );
 
--- The search index: see keywords.py.
-CREATE TABLE keyword_periods (
+-- The dictionary and the search index: see terms.py.
+CREATE TABLE term_periods (
     stream TEXT NOT NULL,
     period BIGINT NOT NULL,
     PRIMARY KEY (stream, period)
 ) {clustered};
 
+CREATE TABLE stored_terms (
+    period BIGINT NOT NULL,
+    code TEXT {binary_order} NOT NULL,
+    term TEXT NOT NULL,
+    PRIMARY KEY (period, code)
+) {clustered};
+
+-- The topic first showed the term in the snapshot `period + delay`.
 CREATE TABLE stored_keywords (
     period BIGINT NOT NULL,
     term TEXT {binary_order} NOT NULL,
     topic_id BIGINT NOT NULL,
-    snapshot_id BIGINT NOT NULL,
+    delay BIGINT NOT NULL,
     PRIMARY KEY (period, term, topic_id)
 ) {clustered};
 
 -- Examples and sources: see evidence.py.
 CREATE TABLE live_evidence (
-    topic_id BIGINT PRIMARY KEY,
+    topic_id {row_id} PRIMARY KEY,
     examples TEXT NOT NULL,
     sources TEXT NOT NULL
 );
 
 CREATE TABLE retired_evidence (
-    topic_id BIGINT PRIMARY KEY,
+    topic_id {row_id} PRIMARY KEY,
     stream_id BIGINT NOT NULL,
     oldest_at {time},
     examples TEXT NOT NULL,
