@@ -1,16 +1,17 @@
 """The commands that only read the store: top, show, search, infer and serve."""
 
-import signal
+import math
 import sys
-import threading
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
+from .. import logs
 from ..errors import UserError
-from ..settings import Settings
+from ..settings import Group, Settings
+from ..stop import on_signals
 from .options import TIME, with_settings
 
 if TYPE_CHECKING:
@@ -158,12 +159,13 @@ def infer(settings: Settings, texts: tuple[str, ...], format: str) -> None:
       topicd infer - --format csv < drafts.txt
     """
     from ...storage import Reader
+    from ..compiling import announce_compiling
     from ..terminal.columns import infer_rows
     from ..terminal.infer import infer_lines
     from ..terminal.output import output
     from ..views.infer import infer
 
-    with Reader(settings.db) as reader:
+    with Reader(settings.db) as reader, announce_compiling(partial(click.echo, err=True)):
         output(format, infer(reader, _texts(texts), settings.stream), infer_lines, infer_rows)
 
 
@@ -181,7 +183,7 @@ def _texts(arguments: tuple[str, ...]) -> list[str]:
 
 
 @click.command()
-@with_settings("db", "stream", "listen")
+@with_settings("db", "stream", "listen", Group.LOGS)
 def serve(settings: Settings) -> None:
     """Serve the dashboard and the JSON API over a store, read-only.
 
@@ -198,9 +200,7 @@ def serve(settings: Settings) -> None:
             reader.stream(settings.stream)
         else:
             reader.streams()
-    stopped = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopped.set())
-    with serving(*settings.listen, settings.db, stream=settings.stream) as url:
-        click.echo(f"Serving {reader.name} at {url}")
-        stopped.wait()
+    logs.configure(settings)
+    with on_signals() as stop, serving(*settings.listen, settings.db, stream=settings.stream) as url:
+        click.echo(f"The dashboard of {reader.name} is at {url}. Ctrl-C stops it.")
+        stop.wait(math.inf)
