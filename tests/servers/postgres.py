@@ -25,7 +25,7 @@ class Postgres(Server):
         initdb = program("initdb", *debian, install="apt-get install postgresql, or brew install postgresql")
         super().__init__()
         self.password = secrets.token_hex(12)
-        self._programs = Path(initdb).resolve().parent
+        self.programs = Path(initdb).resolve().parent
         self._numbers = itertools.count(1)
         # PostgreSQL refuses to run as root.
         self._account = "nobody" if os.geteuid() == 0 else None
@@ -44,7 +44,7 @@ class Postgres(Server):
     def command(self):
         settings = ["--listen_addresses=127.0.0.1", f"--port={self.port}", "--unix_socket_directories="]
         # A zone other than UTC, so that code which relies on the server's zone fails here.
-        return [self._programs / "postgres", "-D", "data", *settings, "--timezone=Asia/Kolkata"]
+        return [self.programs / "postgres", "-D", "data", *settings, "--timezone=Asia/Kolkata"]
 
     def popen_options(self):
         return {"cwd": self.directory, "user": self._account}

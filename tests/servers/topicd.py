@@ -32,9 +32,12 @@ class Topicd:
         assert not (check and done.returncode), f"topicd exited with code {done.returncode}:\n{done.stderr}"
         return done
 
-    def start(self, *arguments, env=None, wait=True):
-        """Start a command that takes `--listen`, on a free port. With `wait`, return once it answers HTTP."""
-        daemon = Daemon(arguments, self._options(env))
+    def start(self, *arguments, env=None, wait=True, wrapper=()):
+        """Start a command that takes `--listen`, on a free port. With `wait`, return once it answers HTTP.
+
+        `wrapper` is a command that sets something up and then executes its arguments.
+        """
+        daemon = Daemon(arguments, self._options(env), wrapper)
         self._daemons.append(daemon)
         return daemon.start(wait)
 
@@ -53,14 +56,15 @@ class Topicd:
 class Daemon(Server):
     """`topicd run`, `serve` or `demo --live`."""
 
-    def __init__(self, arguments, options):
+    def __init__(self, arguments, options, wrapper):
         super().__init__()
         self.arguments = list(arguments)
         self.url = f"http://{self.address}"
         self._options = options
+        self._wrapper = wrapper
 
     def command(self):
-        return [TOPICD, *map(str, self.arguments), "--listen", self.address]
+        return [*self._wrapper, TOPICD, *map(str, self.arguments), "--listen", self.address]
 
     def popen_options(self):
         return self._options

@@ -1,0 +1,8 @@
+# Inside the cluster only: the dashboard has no login.
+apiVersion: v1
+kind: Service
+metadata:
+  name: topicd
+spec:
+  ports:
+    - { name: http, port: 9747, targetPort: http }
