@@ -12,6 +12,9 @@ from ..formats.reasons import MAX_RECORD_BYTES
 # The limit is global. By default it is 128 KB, which a document can exceed.
 csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
 
+_MAX_REREADS = 8
+"""The lines after a stray quote are read again. This many times on average keeps the work linear."""
+
 
 class Rows(NamedTuple):
     cells: list[tuple[str, ...]]
@@ -42,13 +45,18 @@ def decode_lines(blocks: Iterable[list[bytes]]) -> Iterator[list[str]]:
 def split_rows(blocks: Iterable[list[str]], separator: str, width: int, first_line: int) -> Iterator[Rows]:
     """Rows of about `width` cells. A quoted cell may go on into the next block."""
     lines: list[str] = []
+    reread = 0
     for block in chain(blocks, [None]):
         lines += block or []
         rows, done = Rows([], []), 0
         while done < len(lines):
-            done, ran_out = _read_sound_rows(lines, done, separator, width, rows, first_line)
-            if done == len(lines) or (ran_out and block and sum(map(len, lines[done:])) <= MAX_RECORD_BYTES):
+            done, reached = _read_sound_rows(lines, done, separator, width, rows, first_line)
+            may_close = reached == len(lines) and block is not None
+            if done == len(lines) or (may_close and sum(map(len, lines[done:])) <= MAX_RECORD_BYTES):
                 break
+            reread += reached - done
+            if reread > _MAX_REREADS * (first_line + len(lines)):
+                raise UserError(f"the quotes around line {first_line + done} do not pair up")
             rows.cells.append(tuple(_salvage(lines[done], separator, width)))
             rows.lines.append(first_line + done)
             done += 1
@@ -58,21 +66,21 @@ def split_rows(blocks: Iterable[list[str]], separator: str, width: int, first_li
 
 def _read_sound_rows(
     lines: list[str], start: int, separator: str, width: int, rows: Rows, first_line: int
-) -> tuple[int, bool]:
-    """Add rows up to the first that is badly quoted. Return where it starts, and whether more lines might close it."""
+) -> tuple[int, int]:
+    """Add rows up to the first that is badly quoted. Return where it starts, and where the parser gave up."""
     reader = parse(map(lines.__getitem__, range(start, len(lines))), separator, strict=True)
     done = start
     try:
         for cells in reader:
             end = start + reader.line_num
             if end > done + 1 and _swallows_rows(lines[done:end], cells, separator, width):
-                return done, False
+                return done, end
             rows.cells.append(tuple(cells))
             rows.lines.append(first_line + done)
             done = end
     except csv.Error:
-        return done, start + reader.line_num == len(lines)
-    return done, False
+        return done, start + reader.line_num
+    return done, done
 
 
 def _swallows_rows(lines: Sequence[str], cells: Sequence[str], separator: str, width: int) -> bool:

@@ -12,7 +12,8 @@ from .messages import explain, no_such_field
 
 _NO_VALUE = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "None", "<NA>", "#N/A", "\\N"})
 _NO_ORIGINAL = _NO_VALUE | {"0", "0.0", "-1", "-1.0", "False", "FALSE", "false"}
-_LITERAL = re.compile(r"""b(['"])(?:[ -\[\]-~]|\\[\\'nrt]|\\x[0-9a-f]{2})*\1""")
+_R_ESCAPE = re.compile(r"<U\+((?:000[0-9A-F])?[0-9A-F]{4})>")
+_PYTHON_BYTES = re.compile(r"""b(['"])(?:[ -\[\]-~]|\\[\\'nrt]|\\x[0-9a-f]{2})*\1""")
 
 
 def table_layout(names: Sequence[str], options: Options) -> Layout:
@@ -53,15 +54,16 @@ class Table:
             cells = _blank(cells, _NO_VALUE)
         if self._from_twarc:
             return [cell.replace("\\n", "\n").replace("\\r", "\r") for cell in cells]
-        return [_from_literal(cell) if cell[:2] in ("b'", 'b"') else cell for cell in cells]
+        return [_unescape(cell) if cell[:2] in ("b'", 'b"') or "<U+" in cell else cell for cell in cells]
 
 
 def _blank(cells: Column, markers: frozenset[str]) -> Column:
     return cells if markers.isdisjoint(cells) else ["" if cell in markers else cell for cell in cells]
 
 
-def _from_literal(cell: str) -> str:
-    """Much-copied tweepy scripts write each text as Python prints its bytes: b'caf\\xc3\\xa9'."""
-    if not _LITERAL.fullmatch(cell):
-        return cell
-    return cell[2:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
+def _unescape(cell: str) -> str:
+    """Much-copied tweepy scripts write a text as Python prints its bytes, and R on Windows writes <U+00E9>."""
+    if _PYTHON_BYTES.fullmatch(cell):
+        return cell[2:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
+    text = _R_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell)
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # Joins the halves of an emoji.

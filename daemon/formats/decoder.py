@@ -134,6 +134,8 @@ class Decoder:
             return result
         if notice:
             return NOTICE
+        if value and type(next(iter(value.values()))) is dict and (packed := envelopes.unwrap_frame(value)):
+            return packed
         if nested and flatten(value, nested):
             layout = self._plan(tuple(value)).layout
         values = tuple(value.values())

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from .format import Format, Packed
+from .reasons import MAX_RECORD_BYTES
 from .values import Deletion
 
 # Keys under which pages and exports keep their posts, and keys that mark a message from the service itself.
@@ -51,6 +52,16 @@ def unwrap(record: dict[str, Any]) -> Packed | None:
         if isinstance(inner, dict) or (key == "payload" and isinstance(inner, str)):
             return Packed([msgspec.json.encode(inner)])
     return None
+
+
+def unwrap_frame(record: dict[str, Any]) -> Packed | None:
+    """The rows of a table as pandas writes it by default: an object for each column, keyed by the row's number."""
+    rows = next(iter(record.values()))
+    if not all(isinstance(column, dict) and column.keys() == rows.keys() for column in record.values()):
+        return None
+    if not rows or not all(map(str.isdecimal, rows)) or len(rows) * sum(map(len, record)) > MAX_RECORD_BYTES:
+        return None
+    return Packed([msgspec.json.encode({name: column[row] for name, column in record.items()}) for row in rows])
 
 
 def unwrap_answer(record: dict[str, Any]) -> Packed | None:

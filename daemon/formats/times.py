@@ -2,7 +2,6 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import lru_cache
 
 from .reasons import AMBIGUOUS_DATE, AMBIGUOUS_ZONE, BAD_TIME, NO_TIME
 from .values import EPOCH, DateOrder, Options
@@ -28,17 +27,28 @@ _ZONE_HOURS = {
 }
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?:[ ,T]+(\d\d?)(:.*))?")
+_WEEKDAY, _DAY, _MONTH = r"(?:[a-z]{3,9},? )?", r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})\.?"
+_YEAR, _CLOCK = r"(?P<year>\d{4}|\d\d)", r"(?P<clock>\d\d?:.*)"
+_NAMED_MONTH = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_WEEKDAY}{_MONTH} {_DAY},? {_YEAR}(?:,? (?:at |· )?{_CLOCK})?",
+        rf"{_WEEKDAY}{_DAY}[ -]{_MONTH},?[ -]{_YEAR}(?:,? (?:at |· )?{_CLOCK})?",
+        rf"{_WEEKDAY}{_MONTH} {_DAY} {_CLOCK} {_YEAR}",
+        rf"{_CLOCK} [·-] {_MONTH} {_DAY}, {_YEAR}",
+    )
+]
 _ZONE_NAME = re.compile(r"(.*\d|.*[AP]M) ?\b(?![AP]M$)([A-Z]{2,5}|[A-Z][A-Za-z. ]+ Time)")
-_OFFSET_AFTER_NAME = re.compile(r"(?:GMT|UTC)(?=[-+]\d)| \(.*\)$| UTC$(?<=[-+]\d{4} UTC)")
+_NAME_BESIDE_OFFSET = re.compile(r"(?:GMT|UTC)(?=[-+]\d)|(?<=[-+]\d{4}) \(.*\)$")
 
 
 def read_time(value: object, options: Options) -> datetime:
     """The UTC time that a string or number spells, or else one of `FAULTS`."""
     if type(value) is str:
         try:  # The two spellings that the services use.
-            twitter = value[19:26] == " +0000 "
-            time = _from_iso(f"{value[26:]}-{_MONTHS[value[4:7]]}-{value[8:10]}T{value[11:19]}Z" if twitter else value)
-            if time.tzinfo is UTC:
+            if value[19:26] == " +0000 ":
+                return _from_iso(f"{value[26:]}-{_MONTHS[value[4:7]]}-{value[8:10]}T{value[11:19]}Z")
+            if " " not in value and (time := _from_iso(value)).tzinfo is UTC:
                 return time
         except (KeyError, ValueError):
             pass
@@ -49,7 +59,7 @@ def read_time(value: object, options: Options) -> datetime:
         if time.tzinfo is None:
             time = datetime.combine(time, time.time(), options.timezone)
         return time.astimezone(UTC)
-    except (ValueError, ArithmeticError):
+    except (ValueError, OverflowError):
         return UNREADABLE
 
 
@@ -68,18 +78,18 @@ def is_utc(zone: tzinfo) -> bool:
 def _parse(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
     if not 0 < len(text) <= 80:
         return UNREADABLE if text else MISSING
-    if text[4:5] == "-":
+    if (text[4:5] == "-" or text[8:9] == "T") and "M" not in text.upper():  # The ISO parser can overlook a PM.
         try:
             return _from_iso(text)
         except ValueError:
             pass
     if _NUMBER.fullmatch(text):
         return _from_number(text)
-    text = _OFFSET_AFTER_NAME.sub("", " ".join(text.split()))
+    text = _without_month_name(_NAME_BESIDE_OFFSET.sub("", " ".join(text.split())))
     if named := _ZONE_NAME.fullmatch(text):
         time = _from_date(named[1], order)
         return time if time.tzinfo else _in_zone(time, named[2], zone)
-    return _from_date(text, order, zone)
+    return _from_date(text, order)
 
 
 def _from_number(text: str) -> datetime:
@@ -95,9 +105,9 @@ def _from_number(text: str) -> datetime:
     return UNREADABLE
 
 
-def _from_date(text: str, order: DateOrder | None, zone: tzinfo = UTC) -> datetime:
+def _from_date(text: str, order: DateOrder | None) -> datetime:
     if not (numeric := _NUMERIC_DATE.fullmatch(text)):
-        return _from_words(text, zone) if re.search("[A-Za-z]{3}|^[0-9]{8}T", text) else UNREADABLE
+        return UNREADABLE
     first, separator, second, third, hour, rest = numeric.groups()
     if len(first) == 4:
         year, month, day = first, second, third
@@ -108,9 +118,15 @@ def _from_date(text: str, order: DateOrder | None, zone: tzinfo = UTC) -> dateti
         year = third if len(third) == 4 else f"20{third}"
     else:
         return EITHER_ORDER
-    if rest and rest[-2:].upper() in ("AM", "PM") and int(hour) <= 12:
-        hour, rest = str(int(hour) % 12 + 12 * (rest[-2] in "Pp")), rest[:-2].rstrip()
-    return _from_iso(f"{year}-{month:0>2}-{day:0>2}T{hour or 0:0>2}{(rest or '').replace(' ', '')}")
+    return _from_iso(f"{year}-{month:0>2}-{day:0>2}T{_iso_clock(int(hour), rest) if hour else '00'}")
+
+
+def _iso_clock(hour: int, rest: str) -> str:
+    """`rest` is all that follows the hour, which may end in AM or PM, an offset, or both."""
+    rest = rest.upper().replace(" ", "")
+    if hour <= 12 and ("AM" in rest or "PM" in rest):
+        hour, rest = hour % 12 + 12 * ("PM" in rest), rest.replace("AM", "").replace("PM", "")
+    return f"{hour:02}{rest}"
 
 
 def _evident_order(first: int, second: int, separator: str) -> DateOrder | None:
@@ -120,22 +136,13 @@ def _evident_order(first: int, second: int, separator: str) -> DateOrder | None:
     return "dmy" if first > 12 or first == second or separator == "." else None
 
 
-@lru_cache(maxsize=1024)
-def _from_words(text: str, zone: tzinfo) -> datetime:
-    """A date with its month's name. The parser fills in what is left out, so two fillings must agree."""
-    from dateutil.parser import parse  # Slow to import, and seldom needed.
-
-    names = []
-
-    def note_zone(name: str | None, offset: int | None) -> tzinfo | None:
-        names.append(name)
-        return None if offset is None else timezone(timedelta(seconds=offset))
-
-    text = text.replace("·", " ")
-    time, other = (parse(text, default=datetime(2000 + n, n, n), tzinfos=note_zone) for n in (1, 3))
-    if time != other or (not any(month in text.title() for month in _MONTH_NAMES) and text[8:9] != "T"):
-        return UNREADABLE
-    return _in_zone(time, names[0], zone) if time.tzinfo is None and names and names[0] else time
+def _without_month_name(text: str) -> str:
+    """A date that names its month, in English, rewritten with the year first. Any other text is left as it is."""
+    for pattern in _NAMED_MONTH:
+        if (found := pattern.fullmatch(text)) and (month := _MONTHS.get(found["month"][:3].title())):
+            year = found["year"] if len(found["year"]) == 4 else f"20{found['year']}"
+            return f"{year}-{month}-{found['day']} {found['clock'] or ''}".rstrip()
+    return text
 
 
 def _in_zone(time: datetime, name: str, chosen: tzinfo) -> datetime:

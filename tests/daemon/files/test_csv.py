@@ -124,6 +124,8 @@ def test_the_fullest_text_in_each_row_is_taken(tmp_path):
 
 def test_the_escapes_of_known_exporters_are_undone(tmp_path):
     assert texts(read(tmp_path, f"date,text\n{DAY},b'caf\\xc3\\xa9\\n'\n{DAY},b'day \\n\n")) == ["café\n", "b'day \\n"]
+    in_r = "caf<U+00E9> <U+0001F30A><U+D83C><U+DF0A><U+D83C>"
+    assert texts(read(tmp_path, f"date,text\n{DAY},{in_r}\n")) == ["café 🌊🌊\ufffd"]
     assert texts(read(tmp_path, f"date,text,__twarc.version\n{DAY},a\\nb,2\n")) == ["a\nb"]
 
 
@@ -153,6 +155,7 @@ def test_a_long_document_and_its_label_are_read(tmp_path):
         ("date,text\n01/01/2024,a\n01/02/2024,b\n", {}, "line 3: .*day/month or month/day.*--date-order"),
         ("date,text\n01/02/2024,a\n13/01/2024,b\n01/13/2024,c\n", {}, "line 2: .*--date-order"),
         ("date,text\n2024-01-31 10:00 IST,a\n", {}, "line 2: .*--timezone"),
+        ("date,text\n" + 'a","b\n' * 20_000, {}, "the quotes around line 10 do not pair up"),
         (b"date,text\n2024-01-31,caf\xe9\n", {}, "line 2 is not UTF-8"),
         ("text\n" + "a" * (reasons.MAX_RECORD_BYTES + 1), {}, "line 2 is over the limit"),
     ],

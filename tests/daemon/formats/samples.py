@@ -166,6 +166,10 @@ POSTS = {
         post(lang=None, links=()),
     ),
     "own, in an answer": ({"tweets": [PLAIN], "status": 200, "message": "Done"}, post(lang=None, links=())),
+    "pandas": (
+        {"id": {"0": int(ID)}, "date": {"0": MILLISECONDS}, "user": {"0": USER}, "text": {"0": RAW}},
+        post(lang=None, links=()),
+    ),
     "mongodb": (
         {"id": {"$numberLong": ID}, "created_at": {"$date": ISO}, "text": RAW, "user_id": USER},
         post(lang=None, links=()),
