@@ -1,15 +1,21 @@
-"""From settings to the options that every Kafka client takes, and from a client's error to one line."""
+"""From settings to Kafka clients, and from a client's error to one line."""
 
 import logging
 import ssl
-from typing import Any
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from typing import Any, TypeVar
 
 from kafka import errors
+from kafka.net.compat import KafkaNetClient
 
 from ..errors import UserError
 from ..settings import Settings
 
 TIMEOUT_SECONDS = 10
+
+Client = TypeVar("Client")
 
 
 class Connection:
@@ -38,10 +44,18 @@ class Connection:
         client_log.handlers, client_log.propagate = [self._causes], False
         client_log.setLevel(logging.WARNING)
 
-    def options(self) -> dict[str, Any]:
-        """For a new client."""
+    def open(self, client: Callable[..., Client], **options: Any) -> Client:
+        """Make a consumer, producer or admin client. Blocks for up to `TIMEOUT_SECONDS`, and raises its errors."""
         self._causes.last = None
-        return dict(self._options)
+        # A client that fails to connect leaves its thread and sockets behind, which a long outage would pile up.
+        with ExitStack() as on_failure:
+
+            def network(**configuration: Any) -> KafkaNetClient:
+                return on_failure.enter_context(closing(KafkaNetClient(**configuration)))
+
+            opened = client(**self._options, **options, kafka_client=network)
+            on_failure.pop_all()
+        return opened
 
     def refusal(self) -> str | None:
         """Why the broker and this client will not talk, if trying again cannot help."""
@@ -68,9 +82,15 @@ class Connection:
 class _Causes(logging.Handler):
     """A client that can't connect raises only a time-out. The reason is in its log."""
 
-    last: BaseException | None = None
+    def __init__(self) -> None:
+        super().__init__()
+        self.last: BaseException | None = None
+        # Each client logs from a thread of its own, and an earlier connection's may still be trying.
+        self._earlier = set(threading.enumerate())
 
     def emit(self, record: logging.LogRecord) -> None:
+        if threading.current_thread() in self._earlier:
+            return
         if str(record.msg).startswith("Bootstrap connection") and isinstance(record.args, tuple):
             self.last = next((each for each in record.args if isinstance(each, BaseException)), self.last)
 

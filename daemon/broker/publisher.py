@@ -34,8 +34,8 @@ class Publisher:
         except MissingTopic as error:
             missing = error
         try:
-            self._producer = KafkaProducer(
-                **self._connection.options(),
+            self._producer = self._connection.open(
+                KafkaProducer,
                 enable_idempotence=True,
                 compression_type="lz4",
                 linger_ms=50,

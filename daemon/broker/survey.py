@@ -73,7 +73,7 @@ class Surveyor:
         _in_background(close)
 
     def _survey(self, beginnings: bool, start: Start | None) -> Survey:
-        self._admin = self._admin or KafkaAdminClient(**self._connection.options())
+        self._admin = self._admin or self._connection.open(KafkaAdminClient)
         taken_at = datetime.now(UTC)
         topic = self._describe(self._admin)
         partitions = tuple(sorted(each["partition_index"] for each in topic["partitions"]))

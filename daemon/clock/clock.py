@@ -12,6 +12,7 @@ from ..formats import EPOCH, Skip
 from ..sources import Delivery, Poll, Span
 from .frontiers import NEIGHBOURS, SETTLE, Frontiers, Partition
 from .pending import Pending
+from .stillness import Stillness
 from .times import DAWN, FUTURE_LIMIT, STRAY, TIME, step_end, timely
 
 READ_AHEAD = 20_000
@@ -45,10 +46,9 @@ class Clock:
         self._flush_until = EPOCH
         self._restoring = False
         self._read_since_flush = 0
+        self._stillness = Stillness(step)
         # Wall times.
         self._moved_at = state.moved_at
-        self._still_since: datetime | None = None
-        self._read_at = EPOCH
         self._looked_ahead_at = EPOCH
 
     @property
@@ -75,23 +75,18 @@ class Clock:
         self._frontiers.assign(poll.partitions)
         before = self.time
         refused = sum((self._add(delivery, poll) for delivery in poll.deliveries), Counter[Skip]())
-        caught_up = 0 < len(poll.partitions) == len(poll.drained)
         if poll.final:
-            self._reach(self.pending.times_after(self.time or EPOCH), poll)
-        elif caught_up and poll.drained_at > self._looked_ahead_at:
+            self._reach(self.pending.times_after(self.time or EPOCH))
+            self._flush()
+        elif poll.caught_up and poll.drained_at > self._looked_ahead_at:
             self._looked_ahead_at = poll.drained_at
             self._look_ahead(poll)
-        if self.time != before or self._still_since is None:
-            self._still_since = poll.now
-        if poll.final:
-            self._flush()
-        elif caught_up and poll.drained_at - self._still_since >= self._step:
-            self._still_since = poll.now
+        if self._stillness.lasted_a_step(poll, moved=self.time != before):
             refused += self._give_up_waiting(poll)
             self._flush()
         if self.time != before:
             self._moved_at = poll.now
-        self._frontiers.drain(poll.drained, poll.drained_at)
+        self._frontiers.drain(poll)
         return refused
 
     def take(self) -> Due | None:
@@ -124,9 +119,9 @@ class Clock:
         posts, refused = timely(delivery.batch.posts, poll.now)
         self.pending.add(replace(delivery.span, latest=poll.now + FUTURE_LIMIT) if refused else delivery.span, posts)
         if posts:
-            self._frontiers.observe(delivery.span.partition, delivery.batch.posts, poll.now, poll.written_by)
+            self._frontiers.observe(delivery.span.partition, delivery.batch.posts, poll.now)
             self._read_since_flush += len(posts)
-            self._read_at = poll.now
+            self._stillness.read_at = poll.now
         return refused
 
     def _restore(self, delivery: Delivery) -> None:
@@ -138,42 +133,41 @@ class Clock:
 
     def _look_ahead(self, poll: Poll) -> None:
         """With nothing left to read, no neighbours will come to vouch for the last posts. Trust the likely ones."""
-        if self.time is None:
-            times = self.pending.times_after(EPOCH)
-            if len(times) < 3:
-                return
-            self._reach(times[:1], poll)
-        assert self.time is not None
-        reach = self.time + self._step + self._waited(poll)
-        for time in self.pending.times_after(self.time):
-            if time > min(reach, poll.now):
-                break
-            self._reach([time], poll)
-            reach = max(reach, time + self._step)
-        if poll.drained_at - self._read_at >= SETTLE:
-            self._reach(self._frontiers.last_words(self.time)[:-1], poll)
+        if self.time is None and len(self.pending) >= 3:
+            self._frontiers.reach(self.pending.earliest())
+        if self.time:
+            self._follow(self.pending.times_after(self.time), self._step, poll)
+            if poll.drained_at - self._stillness.read_at >= SETTLE:
+                self._reach(self._frontiers.last_words()[:-1])
 
     def _give_up_waiting(self, poll: Poll) -> Counter[Skip]:
         """Decide about the posts that lie ahead of a clock that has stood still for a step."""
         read, self._read_since_flush = self._read_since_flush, 0
-        waited = self._waited(poll)
-        ahead = self.pending.times_after(self.time or EPOCH)
-        if self.time is None:
-            self._reach(ahead[:1], poll)
-        elif len(ahead) > NEIGHBOURS + _STRAY_SHARE * read:
-            self._reach(ahead[:-NEIGHBOURS], poll)
-            self._look_ahead(poll)
+        self._frontiers.reach(self.time or self.pending.earliest())
         if self.time is None:
             return Counter()
-        last = self._frontiers.last_words(self.time)
-        self._reach([time for time in last if time <= min(self.time + self._window + waited, poll.now)], poll)
+        ahead = [time for time in self.pending.times_after(self.time) if time <= poll.now]
+        if len(ahead) > NEIGHBOURS + _STRAY_SHARE * read:
+            self._reach(ahead[:-NEIGHBOURS])
+            self._follow(ahead[-NEIGHBOURS:], self._window, poll)
+        last = self._frontiers.last_words()
+        self._follow(last, self._window, poll)
         # A partition's last post may be the first after a real gap. Only the next can tell, so it waits.
-        limit = max([self.time + max(self._window, FUTURE_LIMIT) + waited, *last])
+        limit = max([self.time + max(self._window, FUTURE_LIMIT) + self._waited(poll), *last])
         return +Counter({STRAY: self.pending.drop_after(limit)})
 
-    def _reach(self, times: list[datetime], poll: Poll) -> None:
-        if times:
-            self._frontiers.reach(times[-1], poll.written_by)
+    def _follow(self, times: list[datetime], gap: timedelta, poll: Poll) -> None:
+        """Move along these times, oldest first, up to the first larger gap or the present."""
+        assert self.time is not None
+        reach = self.time + gap + self._waited(poll)
+        for time in times:
+            if time > min(reach, poll.now):
+                break
+            self._frontiers.reach(time)
+            reach = max(reach, time + gap)
+
+    def _reach(self, times: list[datetime]) -> None:
+        self._frontiers.reach(max(times, default=None))
 
     def _waited(self, poll: Poll) -> timedelta:
         """A live stream's next post is as far ahead of the clock as the wait for it was long."""

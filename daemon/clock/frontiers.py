@@ -8,6 +8,7 @@ from itertools import takewhile
 from msgspec import Struct
 
 from ...models.values import Post
+from ..sources import Poll
 from .times import DAWN, FUTURE_LIMIT
 
 NEIGHBOURS = 9
@@ -30,6 +31,7 @@ class Frontiers:
         """The clock: the latest time that the stream has credibly reached."""
         self._settled = head
         self._unsettled: deque[tuple[datetime, datetime]] = deque()
+        """Each move of the head, after the wall time by which the posts that caused it had been written."""
 
     @property
     def watermark(self) -> datetime | None:
@@ -40,7 +42,7 @@ class Frontiers:
     def assign(self, numbers: Collection[int]) -> None:
         self.partitions = {number: self.partitions.get(number) or Partition() for number in numbers}
 
-    def observe(self, number: int, posts: Sequence[Post], now: datetime, written_by: datetime) -> None:
+    def observe(self, number: int, posts: Sequence[Post], now: datetime) -> None:
         """Move a partition to where most of its last posts are, so that no lone one decides."""
         partition = self.partitions[number]
         latest = now + FUTURE_LIMIT
@@ -49,27 +51,26 @@ class Frontiers:
         if len(partition.recent) >= MAJORITY:
             reached = sorted(partition.recent)[-MAJORITY]
             _raise(partition, reached)
-            self.reach(reached, written_by)
+            self.reach(reached)
 
-    def reach(self, time: datetime, written_by: datetime) -> None:
-        """Move the head, on the evidence of posts that were in the source by that wall time."""
-        if self.head is None or time > self.head:
-            self.head = time
-            if self._unsettled and self._unsettled[-1][0] >= written_by:
-                written_by, _ = self._unsettled.pop()
-            self._unsettled.append((written_by, time))
+    def reach(self, time: datetime | None) -> None:
+        """Move the head, though never back."""
+        if time:
+            self.head = max(self.head or time, time)
 
-    def drain(self, numbers: Collection[int], drained_at: datetime) -> None:
+    def drain(self, poll: Poll) -> None:
         """A partition with nothing more has come as far as the others had, shortly before that was found."""
-        while self._unsettled and self._unsettled[0][0] + SETTLE <= drained_at:
+        if self.head and self.head != (self._unsettled[-1][1] if self._unsettled else self._settled):
+            self._unsettled.append((poll.written_by, self.head))
+        while self._unsettled and self._unsettled[0][0] + SETTLE <= poll.drained_at:
             _, self._settled = self._unsettled.popleft()
         if self._settled:
-            for number in numbers:
+            for number in poll.drained:
                 _raise(self.partitions[number], self._settled)
 
-    def last_words(self, after: datetime) -> list[datetime]:
-        """The times after this one that no later post of their partition has gone back on, oldest first."""
-        ends = (takewhile(after.__lt__, reversed(each.recent)) for each in self.partitions.values())
+    def last_words(self) -> list[datetime]:
+        """The times beyond the head that no later post of their partition has gone back on, oldest first."""
+        ends = (takewhile((self.head or DAWN).__lt__, reversed(each.recent)) for each in self.partitions.values())
         return sorted(time for times in ends for time in times)
 
 

@@ -137,8 +137,8 @@ class KafkaSource:
         self._flushed = False
         if not self._offsets.read or not survey.ends:
             return
-        self._consumer = KafkaConsumer(
-            **self._connection.options(),
+        self._consumer = self._connection.open(
+            KafkaConsumer,
             enable_auto_commit=False,
             auto_offset_reset="none",
             isolation_level="read_committed",

@@ -55,6 +55,10 @@ class Poll(Struct, frozen=True, kw_only=True):
     behind: bool = False
     """The source is working through a backlog."""
 
+    @property
+    def caught_up(self) -> bool:
+        return 0 < len(self.partitions) == len(self.drained)
+
 
 class Source(Protocol):
     def poll(self, ahead: Collection[int]) -> Poll | None:
