@@ -37,7 +37,7 @@ class Tracker:
         watches = rewatch(archive.head.watches, config.watches, window.dropped[0] + len(window.posts.ids))
         archive.head.watches = watches
         self._intake = Intake(config, {name: watch.bit for name, watch in watches.items()})
-        self._learner = Learner(window, sampler, archive.stories, config.max_topics)
+        self._learner = Learner(window, sampler, archive.stories, config)
         self._publisher = Publisher(config, window, sampler, archive)
 
     @property

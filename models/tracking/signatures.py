@@ -23,7 +23,7 @@ def _sign(counts: TermCounts, rarities: Array, signatures: Signatures) -> None:
             floor = signatures.weights[slot, LENGTH - 1]
             if count * rarities[slot] <= floor:
                 continue
-            weight = count * (np.log(count / counts.frequency[term]) + rarities[slot])
+            weight = (count - 0.9) * (np.log(count / counts.frequency[term]) + rarities[slot])
             at = LENGTH - 1
             if weight <= floor:
                 continue
@@ -43,8 +43,9 @@ def sign(counts: TermCounts) -> Signatures:
     return signatures
 
 
-def similarities(signatures: Signatures) -> Array:
+def similarities(signatures: Signatures, power: float) -> Array:
     """[slots, slots]: the cosine of each two signatures, and 0 on the diagonal."""
+    signatures = signatures._replace(weights=signatures.weights**power)
     slots, places = np.nonzero(signatures.weights)
     norms = np.sqrt((signatures.weights**2).sum(axis=1))
     order = np.argsort(signatures.terms[slots, places], kind="stable")

@@ -17,6 +17,8 @@ class Story(Struct, array_like=True):
     born_at: datetime
     label: tuple[str, ...] = ()
     burst_label: str | None = None
+    core: bytes = b""
+    """See `cores`."""
     peak: float = 0
     """The most posts that it has had in the window, slowly fading."""
 
@@ -43,14 +45,17 @@ class Stories:
         """Slots were merged into their targets, which are stories if they were, or closed."""
         for slot in np.flatnonzero(target != np.arange(len(target))).tolist():
             self._parents.pop(slot, None)
-            if (story := self.by_slot.pop(slot, None)) is None:
+            if slot not in self.by_slot:
                 continue
             if target[slot] == NOWHERE:
-                self._events.append(Event("retired", story.number))
+                self.retire(slot)
                 continue
-            survivor = self.by_slot[target[slot]]
+            story, survivor = self.by_slot.pop(slot), self.by_slot[target[slot]]
             survivor.burst_label = survivor.burst_label or story.burst_label
             self._events.append(Event("merged", story.number, survivor.number))
+
+    def retire(self, slot: int) -> None:
+        self._events.append(Event("retired", self.by_slot.pop(slot).number))
 
     def christen(self, slots: Iterable[int], now: datetime) -> None:
         """Number those of the slots that are trials."""
