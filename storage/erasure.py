@@ -8,7 +8,7 @@ from .batch import Erasure
 from .encoding import digests, keys
 from .sql import Sql
 
-_LOOKUPS_AT_ONCE = 100_000
+_LOOKUPS_AT_ONCE = 2000
 
 
 def lay_tombstones(sql: Sql, stream_id: int, erasure: Erasure, at: datetime | None) -> None:
@@ -49,8 +49,9 @@ def erase_posts(sql: Sql, stream_id: int, stream: str, erasure: Erasure) -> None
     snapshot_ids = sql.column("SELECT snapshot_id FROM snapshots WHERE stream = :stream", stream=stream)
     authors = keys(list(erasure.authors))
     size = max(1, _LOOKUPS_AT_ONCE // len(authors))
+    statement = """DELETE FROM stored_posts WHERE (snapshot_id, author) IN (
+        SELECT s.value, a.value FROM integers(:ids) AS s CROSS JOIN texts(:authors) AS a)"""
     for start in range(0, len(snapshot_ids), size):
-        statement = "DELETE FROM stored_posts WHERE snapshot_id IN integers(:ids) AND author IN texts(:authors)"
         sql.run(statement, ids=snapshot_ids[start : start + size], authors=authors)
 
 

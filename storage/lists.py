@@ -40,7 +40,7 @@ def pack(lists: Iterable[TermList], dictionary: Dictionary) -> str:
             None if nz is None else round(nz * 1e4),
         ]
         if scores := tuple(each.scores):
-            entry.append((",%.4g" * len(scores) % scores)[1:])
+            entry.append((",%.3g" * len(scores) % scores)[1:].replace("e+0", "e"))
         if scores and each.vocabulary in _FIRST:
             entries[_FIRST[each.vocabulary]] = entry
         else:

@@ -77,7 +77,7 @@ class Postgres(Database):
     def _connect(self, _dialect: object, _record: object, args: Any, options: dict[str, Any]) -> _Connection:
         defaults = {"connect_timeout": max(2, int(self._timeout / 2)), "application_name": "topicd"}
         # Prepared statements would keep plans made while the tables were empty.
-        options = defaults | options | {"client_encoding": "utf8", "prepare_threshold": None}
+        options.update(defaults | options, client_encoding="utf8", prepare_threshold=None)
         connection = _Connection.connect(*args, **options)
         connection.patience = self._timeout
         limit = int(self._timeout * 1000)
@@ -85,6 +85,9 @@ class Postgres(Database):
             f"""SET timezone = 'UTC'; SET datestyle = 'ISO'; SET jit = off; SET lock_timeout = {limit // 2};
             SET idle_in_transaction_session_timeout = {3 * limit}"""
         )
+        if not self._read_only:
+            # The writer only ever looks rows up by a list of keys, and a guess at its length must not cause a scan.
+            connection.execute("SET enable_hashjoin = off; SET enable_mergejoin = off")
         connection.commit()
         if (encoding := connection.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
             connection.close()

@@ -173,7 +173,8 @@ class SnapshotWriter:
             stamps([post.created_at for post in posts]),
             [number and ids.get(number) for number in placements.topics],
             placements.probabilities,
-            placements.multi_topic,
+            # The SQLite driver is slow to bind a bool.
+            bytes(placements.multi_topic),
             strict=False,
         )
         columns = "stream_id, snapshot_id, post_id, author, created_at, topic_id, probability, multi_topic"

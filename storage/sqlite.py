@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any, ClassVar
@@ -14,10 +15,12 @@ from .errors import StoreError, StoreMissing, StoreUnavailable
 from .sql import Database, Sql
 
 PAGE_SIZE = 4096
+_ROWS_AT_ONCE = 64
 _PASSING = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PROTOCOL)
 _WRITER_PRAGMAS = (
     "synchronous = FULL",
     "secure_delete = ON",
+    "temp_store = MEMORY",
     "cache_size = -32768",
     "wal_autocheckpoint = 4000",
     "journal_size_limit = 33554432",
@@ -93,11 +96,17 @@ class Sqlite(Database):
         return (StoreUnavailable if passing else StoreError)(f"{self.name}: {str(error).splitlines()[0]}")
 
     def insert(self, sql: Sql, table: str, columns: str, rows: Iterable[Sequence[Any]], conflict: str) -> None:
-        marks = ", ".join("?" for _ in columns.split(","))
+        """Many rows to a statement take a third less time than one each."""
+        width = columns.count(",") + 1
+        values = list(chain.from_iterable(rows))
+        size = width * _ROWS_AT_ONCE
+        whole = len(values) - len(values) % size
+        marks = f"({', '.join('?' * width)})"
         try:
-            # The driver takes an iterator, which SQLAlchemy would turn into a list and inspect.
             with closing(sql.connection.connection.cursor()) as cursor:
-                cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks}) {conflict}", rows)  # type: ignore[arg-type]
+                for count, starts in ((_ROWS_AT_ONCE, range(0, whole, size)), (1, range(whole, len(values), width))):
+                    statement = f"INSERT INTO {table} ({columns}) VALUES {', '.join([marks] * count)} {conflict}"
+                    cursor.executemany(statement, [values[start : start + count * width] for start in starts])
         except sqlite3.Error as error:
             raise self.explain(error) from None
 

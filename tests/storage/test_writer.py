@@ -51,7 +51,7 @@ def test_a_step_fills_every_relation(writer, rows):
         (1, 1, "word", "norm", "quake chile", -1.5, 0.75, 0.25, 0.0),
     ]
     assert rows("SELECT * FROM topic_terms ORDER BY vocabulary, rank") == [
-        (1, 1, "emoji", 1, "🌊", pytest.approx(1.235e-7)),
+        (1, 1, "emoji", 1, "🌊", pytest.approx(1.23e-7)),
         (1, 1, "hashtag", 1, "#chile", 9.5),
         (1, 1, "word", 1, "quake", 9.5),
         (1, 1, "word", 2, "chile", 8.5),
