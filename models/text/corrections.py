@@ -20,11 +20,12 @@ ADDED = {
         ive youre youve youll youd theyre theyve weve hes shes thats theres whats heres lets gonna wanna gotta ur ya
         yall em cuz bc btw pls plz ok okay oh ah yeah yes hey tho thru til till
     """,
-    "es": "q xq pq tb pa pal jaja jajaja jajajaja",
+    "es": "acerca adonde q xq pq tb pa pal jaja jajaja jajajaja",
     "pt": "pra pro pras pros vc vcs pq tb tbm tá tô né aí kkk kkkk kkkkk",
-    "fr": "ya ca cest jai quil puisqu quoiqu lorsqu presqu quelqu",
-    "de": "nen ne gibts gehts fürs ans aufs",
+    "fr": "faire faut chose choses or vois voit ya ca cest jai quil puisqu quoiqu lorsqu presqu quelqu",
+    "de": "unserem unseren unseres nen ne gibts gehts fürs ans aufs",
     "it": """
+        giù dà de appena accanto alcun assai eccetto entro tramite tranne tanta tante tanti poche pochi qual tal pur stare oh
         anch com dev dov mezz quand quant quell senz tutt cmq nn xché ce ve sé sì né ne neanche quelle quei altra
         alcune nostri possono posso puoi possiamo devono dobbiamo devi vuole vuoi voglio vogliono viene vengono vanno
         far fatta fatti almeno cose dieci gran buon ultim trent vent sant
@@ -39,6 +40,7 @@ ADDED = {
     """,
     "ru": "либо ко обо среди якобы вообще кое ох ах",
     "ar": """
+        بعدين فعلا بالطبع طيب قلك واحدة كن بد حد حدا أحدا أصلا حقا تماما أكيد لما لسا لسه ياللي هاذا هذي هادا شوي
         أنها أنهم أنني إنني لأن لأنه لأنها لأنهم بأن بأنه بأنها فإن إلا إليه إليها إليهم عليهم علينا عليكم عنه عنها
         عنهم فيهم منهم منا لهم بهم معه معها معهم لديه لديها لديهم لدينا بينما بينهم بعدما كلها كلهم هؤلاء لهذا لهذه
         بهذا بهذه لذلك لماذا لقد فقد فقط فلا فما فهل فهو فهي بدون بلا جدا عبر تحت فوق داخل خارج وسط خلف وراء نفسها يا
@@ -58,6 +60,7 @@ ADDED = {
         वाली वाला
     """,
     "zh": """
+        转发 轉發 下来 上来 过来 是不是 有没有 本来 原本 不了 有时候 其实 终于 居然 竟然 真是 只好 也许 每天 如今 有所
         没有 不能 不会 不要 不用 已经 现在 一直 一定 一下 一起 一点 应该 可能 需要 知道 觉得 真的 非常 很多 这种 这是
         那种 之后 之前 以后 以前 成为 进行 表示 這個 這些 這樣 這是 那個 我們 你們 他們 她們 什麼 怎麼 為什麼 因為
         沒有 還是 還有 已經 現在 應該 雖然 然後 對於 關於 起来 正在 是否 能够 无法 只能 目前 实在 后来 当时 据说 不少

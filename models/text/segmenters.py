@@ -80,5 +80,5 @@ def load(language: str) -> Segmenter:
     package, make, rough = _CHOICES[language]
     if find_spec(package):
         return make()
-    _log.warning("Text in %r is split only roughly: install topicd's 'segment' extra for whole words", language)
+    _log.warning("text in %r is split only roughly: install topicd's 'segment' extra for whole words", language)
     return rough

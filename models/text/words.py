@@ -2,6 +2,7 @@
 
 from ..jit import Array, inline
 from .characters import (
+    ARABIC,
     DIGIT,
     HAN,
     HEBREW,
@@ -28,12 +29,18 @@ _SHORTEST_CUT_POST = 110
 
 @inline
 def run_end(text: Array, table: Array, start: int) -> int:
-    """The end of the letters, digits and marks from `start`, all in scripts with spaces or all in ones without."""
-    unspaced = read(text, table, start)[1] & SCRIPT >= HAN
+    """The end of the letters, digits and marks from `start`, all in scripts with spaces or all in ones without.
+
+    Arabic words and numbers look apart without a space, so people leave it out.
+    """
+    first, traits, _, _ = read(text, table, start)
+    unspaced, arabic = traits & SCRIPT >= HAN, traits & SCRIPT == ARABIC
     i = end = start
     while True:
         kind, traits, _, i = read(text, table, i)
         if kind < JOINER or (kind >= DIGIT and (traits & SCRIPT >= HAN) != unspaced):
+            return end
+        if (arabic and kind == DIGIT) or (first == DIGIT and traits & SCRIPT == ARABIC):
             return end
         if kind >= MARK:
             end = i

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..corpus import HASHTAG, MENTION, STOP, WORD
 from ..jit import Array, inline
-from .characters import ARABIC, COMPLEX, CONNECTOR, DIGIT, HAN, IGNORED, JOINER, LETTER, MARK, SCRIPT, SYMBOL, TONE, read
+from .characters import COMPLEX, CONNECTOR, DIGIT, HAN, IGNORED, JOINER, LETTER, MARK, SCRIPT, SYMBOL, TONE, read
 from .spelling import MAX_TAG, MAX_WORD, TATWEEL
 from .tags import EMOJI_STYLE, KEYCAP
 
@@ -66,8 +66,7 @@ def write_term(
         return at, script | flags, WORD
     if length > (MAX_WORD if token == WORD else MAX_TAG):
         return at, 0, STOP
-    # A number with a unit or an ending, or with the Arabic particles that are written in front.
-    number = letters <= 2 and (first == DIGIT or (script == ARABIC and last == DIGIT))
+    number = first == DIGIT and letters <= 2  # With a unit or an ending: 10pm, 2nd
     if token == WORD and (length == 1 or number):
         token = STOP
     return at, script | flags, token

@@ -32,6 +32,7 @@ FILLER = "alpha " * 20
         ("Straße ΟΔΟΣ ＦＵＬＬ 𝐁𝐨𝐥𝐝 ﬁre soft\u00adware il·lusió", "straße οδος full bold fire software il·lusió"),
         ("مُحَمَّد ســلام می\u200cخوانم", "مُحَمَّد سلام می\u200cخوانم"),
         ("हिन्दी भूकंप தமிழ் ශ්\u200dරී", "हिन्दी भूकंप தமிழ் ශ්\u200dරී"),
+        ("العمر18سنة و3 عام٢٠١٥", "العمر سنة عام"),
         ('צה"ל', 'צה"ל'),
         ("salt &amp; pepper", "salt pepper"),
         ("write to jane.doe+news@example.org today", "write today"),
