@@ -40,7 +40,7 @@ _LIMIT = click.option(
 @click.option(
     "--sort",
     type=click.Choice(["now", "posts", "burst", "newest"], case_sensitive=False),
-    help="now: bursting, then new, then the largest.  [default: now]",
+    help="now: bursting, then five new, then by size.  [default: now]",
 )
 @_LIMIT
 @_FORMAT

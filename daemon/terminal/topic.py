@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ...storage.rows import EventRow
+from ..settings import format_duration
 from ..views.topic import Life, happening
 from ..views.wording import count, moment, percent, score
 from .layout import sparkline, table, words, wrapped
@@ -17,9 +18,9 @@ def topic_lines(console: Console, life: Life) -> Iterator[Text]:
     yield from _summary(console, life)
     sections = {
         "Posts as they arrived": _history(console, life),
-        "Examples, the earliest first": _examples(console, life),
-        "Top accounts": _sources(console, life, "author"),
-        "Top links": _sources(console, life, "link"),
+        "Examples": _examples(console, life),
+        "Top accounts": _sources(life, "author"),
+        "Top links": _sources(life, "link"),
         "Rankings": _rankings(console, life),
         "Events": (_event(event, life.topic.topic_id) for event in life.events[:_MOST_EVENTS]),
     }
@@ -40,8 +41,8 @@ def _summary(console: Console, life: Life) -> Iterator[Text]:
         "words": words(" ".join(topic.words)),
         "hashtags": words(" ".join(topic.hashtags), "cyan"),
         "stream": words(topic.stream),
-        "life": Text(f"{fate} UTC"),
-        "as of": Text(f"{moment(topic.window_end)} UTC, {count(topic.total_posts, 'new post')} after its birth"),
+        "life": Text(f"{fate} UTC; {count(topic.total_posts, 'new post')}"),
+        "as of": Text(f"{moment(topic.window_end)} UTC"),
         "window": Text(f"{count(topic.posts, 'post')} ({percent(topic.share)}) by {count(topic.authors, 'author')}"),
         "burst": Text(score(topic.burst)),
         "copies": Text(f"{percent(topic.copy_share)}; the top author wrote {percent(topic.top_author_share)}"),
@@ -52,9 +53,13 @@ def _summary(console: Console, life: Life) -> Iterator[Text]:
 
 
 def _history(console: Console, life: Life) -> Iterator[Text]:
-    if life.history:
-        yield Text("  " + sparkline([point.new_posts for point in life.history], console.width - 4), "blue")
-        yield Text(f"  {moment(life.history[0].window_end)} to {moment(life.history[-1].window_end)} UTC", "dim")
+    if len(life.history) < 2:
+        return
+    first, second, last = (life.history[place].window_end for place in (0, 1, -1))
+    posts = [point.new_posts for point in life.history]
+    yield Text("  " + sparkline(posts, console.width - 4), "blue")
+    scale = f"{moment(first)} to {moment(last)} UTC; at most {max(posts):,} in {format_duration(second - first)}"
+    yield from wrapped(console, Text(scale, "dim"), "  ")
 
 
 def _examples(console: Console, life: Life) -> Iterator[Text]:
@@ -63,7 +68,7 @@ def _examples(console: Console, life: Life) -> Iterator[Text]:
         yield from wrapped(console, words(example.text), "    ")
 
 
-def _sources(console: Console, life: Life, kind: str) -> Iterator[Text]:
+def _sources(life: Life, kind: str) -> Iterator[Text]:
     rows = [(f"  {source.posts:,}", words(source.value)) for source in life.sources if source.kind == kind]
     yield from table(("", ""), rows)[1:]
 

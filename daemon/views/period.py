@@ -20,7 +20,7 @@ class Period(Struct, frozen=True):
     stream: str
     since: datetime | None
     until: datetime | None
-    """The period that was asked for, or else the stream's ends. Null if it has no snapshot."""
+    """The period that was asked for, cut to the stream's ends if it has stories."""
     first_window_end: datetime | None
     last_window_end: datetime | None
     """Of the stream, whatever the period."""
@@ -38,10 +38,13 @@ def stories(
     check_period(since, until)
     row = reader.stream(stream)
     found = reader.stories(row.stream, since, until, limit)
+    if first := reader.snapshot(row.stream, row.first_window_end):
+        ends = first.step_start, row.last_window_end or first.window_end
+        since, until = since or ends[0], until or ends[1]
+        if found:
+            since, until = max(since, ends[0]), min(until, ends[1])
     timeline = reader.timeline(row.stream, [story.story_id for story in found], since, until, TREND_POINTS, merged=True)
     ranked = [Ranked(**structs.asdict(story), trend=timeline.topics[story.story_id].new_posts) for story in found]
-    first = reader.snapshot(row.stream, row.first_window_end)
-    since, until = since or (first.step_start if first else None), until or row.last_window_end
     return Period(row.stream, since, until, row.first_window_end, row.last_window_end, ranked)
 
 

@@ -1,7 +1,6 @@
 """A stream's topics at one moment."""
 
 import math
-from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Literal
 
@@ -15,6 +14,8 @@ from .wording import moment
 Sort = Literal["now", "posts", "burst", "newest"]
 
 NEW_STEPS = 10
+LEADING_NEW = 5
+"""A busy stream has dozens of small new topics, which must not push its largest off the first page."""
 TREND_POINTS = 30
 
 
@@ -22,7 +23,7 @@ class Listed(TopicRow, frozen=True):
     """A topic in a list of those that are live."""
 
     new: bool
-    """Born in the last ten steps, and not in the stream's first ten, when all topics are."""
+    """Born in the last few steps, and has drawn new posts."""
     trend: list[int]
     """The posts that arrived in equal parts of `trend_start` to `window_end`."""
 
@@ -40,14 +41,6 @@ class Top(Struct, frozen=True):
     topics: list[Listed]
 
 
-_ORDERS: Mapping[Sort, Callable[[Listed], tuple[float, ...]]] = {
-    "now": lambda topic: (topic.bursting, (topic.burst or 0) if topic.bursting else topic.new),
-    "posts": lambda topic: (topic.posts,),
-    "burst": lambda topic: (topic.burst or 0,),
-    "newest": lambda topic: (topic.born_at.timestamp(),),
-}
-
-
 def top(
     reader: Reader,
     stream: str | None = None,
@@ -56,20 +49,17 @@ def top(
     limit: int = 20,
     offset: int = 0,
 ) -> Top:
-    """The topics of one snapshot: by default those that burst, then the new, then the largest."""
+    """The topics of one snapshot: by default those that burst, then the five largest new ones, then by size."""
     row = reader.stream(stream)
     snapshot = snapshot_at(reader, row, at)
     if snapshot is None:
         return Top(row.stream, None, False, 0, 0, None, [])
-    step = snapshot.window_end - snapshot.step_start
-    new_after = max(
-        snapshot.window_end - NEW_STEPS * step, (row.first_window_end or snapshot.window_end) + NEW_STEPS * step
-    )
+    new_after = _new_after(row, snapshot)
     topics = [
-        Listed(**structs.asdict(topic), new=topic.born_at > new_after, trend=[])
+        Listed(**structs.asdict(topic), new=topic.born_at > new_after and topic.total_posts > 0, trend=[])
         for topic in reader.topics(snapshot.snapshot_id)
     ]
-    shown = sorted(topics, key=_ORDERS[sort], reverse=True)[offset : offset + limit]
+    shown = _ordered(topics, sort)[offset : offset + limit]
     start = trend_start(snapshot)
     timeline = reader.timeline(
         row.stream, [topic.topic_id for topic in shown], start, snapshot.window_end, TREND_POINTS
@@ -83,6 +73,27 @@ def top(
         trend_start=start,
         topics=[structs.replace(topic, trend=timeline.topics[topic.topic_id].new_posts) for topic in shown],
     )
+
+
+def _new_after(stream: StreamRow, snapshot: SnapshotRow) -> datetime:
+    """A third of the window, within one to ten steps, and not in the stream's first ten, when all topics are new."""
+    step = snapshot.window_end - snapshot.step_start
+    youth = max(step, min((snapshot.window_end - snapshot.window_start) / 3, NEW_STEPS * step))
+    return max(snapshot.window_end - youth, (stream.first_window_end or snapshot.window_end) + NEW_STEPS * step)
+
+
+def _ordered(by_size: list[Listed], sort: Sort) -> list[Listed]:
+    by_burst = sorted(by_size, key=lambda topic: topic.burst or 0, reverse=True)
+    match sort:
+        case "posts":
+            return by_size
+        case "burst":
+            return by_burst
+        case "newest":
+            return sorted(by_size, key=lambda topic: topic.born_at, reverse=True)
+    bursting = [topic for topic in by_burst if topic.bursting]
+    new = [topic for topic in by_size if topic.new and not topic.bursting][:LEADING_NEW]
+    return list({topic.topic_id: topic for topic in (*bursting, *new, *by_size)}.values())
 
 
 def snapshot_at(reader: Reader, stream: StreamRow, at: datetime | None) -> SnapshotRow | None:

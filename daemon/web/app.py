@@ -58,7 +58,7 @@ def application(reader: Reader, probes: Probes | None, stream: str | None, own_h
             route("/api/openapi.json", lambda request, given: _json(description())),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
-        exception_handlers=dict.fromkeys((HTTPException, UserError, StoreError, Busy), _failure),
+        exception_handlers=dict.fromkeys((HTTPException, UserError, StoreError, Busy), partial(_failure, reader)),
     )
     return Guard(app, own_host, {each.path for each in probing})
 
@@ -80,8 +80,10 @@ def _json(value: object, status: int = 200) -> Response:
     return Response(to_json(value, indent=-1), status, media_type="application/json")
 
 
-async def _failure(request: Request, error: Exception) -> Response:
+async def _failure(reader: Reader, request: Request, error: Exception) -> Response:
     status, title, message = _explain(error)
+    # Where the database is, and as whom it is read, is the operator's business and not a visitor's.
+    message = message.replace(reader.name, "the store")
     if request.scope["path"].startswith("/api/"):
         response = _json(Failure(message), status)
     else:
@@ -106,7 +108,6 @@ def _explain(error: Exception) -> tuple[int, str, str]:
         case Busy():
             return 503, "Busy", str(error)
         case StoreMissing():
-            return 503, "Nothing is stored yet", "the store has not been created yet"
-    # The cause names the database's host and user, which are the operator's business and not a visitor's.
+            return 503, "Nothing is stored yet", "the stream has not been started yet"
     _log.warning("cannot read the store for a request: %s", error)
     return 503, "The store cannot be read", "the database does not answer as it should; the server's log says why"

@@ -67,7 +67,7 @@ def stacked(times: Sequence[datetime], layers: Sequence[Layer], spell: Callable[
         "layers": [(plain(each.name), each.colour, [_read(value, spell) for value in each.values]) for each in layers],
     }
     y_ticks = [(y(level), re.sub(r"\.0\b", "", spell(level))) for level in levels]
-    return Chart(len(times) - 1, shapes, _time_ticks(times[0], times[-1]), y_ticks, readout)
+    return Chart(len(times) - 1, shapes, _time_ticks(times), y_ticks, readout)
 
 
 def _read(value: float | None, spell: Callable[[float], str]) -> str:
@@ -82,9 +82,11 @@ def _levels(low: float, high: float) -> list[float]:
     return [gap * index for index in range(math.floor(low / gap), math.ceil(high / gap - 1e-9) + 1)]
 
 
-def _time_ticks(start: datetime, end: datetime) -> list[tuple[float, str]]:
+def _time_ticks(times: Sequence[datetime]) -> list[tuple[float, str]]:
+    start, end = times[0], times[-1]
+    finest = min((times[1] - start).total_seconds(), 60)
     span = (end - start).total_seconds()
-    if gap := next((gap for gap in _TICK_SECONDS if span / gap <= _MOST_TICKS), None):
+    if gap := next((gap for gap in _TICK_SECONDS if gap >= max(finest, span / _MOST_TICKS)), None):
         seconds = range(math.ceil(start.timestamp() / gap) * gap, int(end.timestamp()) + 1, gap)
         ticks = [datetime.fromtimestamp(each, UTC) for each in seconds]
         labels = [_clock(tick, gap) for tick in ticks]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
 
-from ...storage import Reader
+from ...storage import Reader, StoreMissing
 from ...storage.rows import SnapshotRow, StreamRow
 from ..views.status import Status, judge
 from .parameters import ALL_TIME
@@ -53,10 +53,13 @@ class Frame(Struct, frozen=True):
 
 
 def frame_of(site: Site, stream: str | None, at: datetime | None = None) -> Frame:
+    streams = [each.stream for each in site.reader.streams()]
+    if stream == site.stream and (stream not in streams if stream else not streams):
+        raise StoreMissing("the stream has not been started yet")
     row = site.reader.stream(stream)
     newest = site.reader.snapshot(row.stream)
     return Frame(
-        streams=[each.stream for each in site.reader.streams()],
+        streams=streams,
         stream=row,
         newest=newest,
         status=judge(row, newest, datetime.now(UTC)),

@@ -72,7 +72,8 @@ def topic(site: Site, topic_id: int, at: datetime | None = None, span: timedelta
     ended = row.retired_at is not None and row.retired_at <= (frame.at or row.retired_at)
     shown = span or (ALL_TIME if ended else frame.usual_span)
     life = with_history(site.reader, detail, frame.since(shown, row.window_end), _HISTORY_POINTS)
-    snapshot = site.reader.snapshot(row.stream, frame.at)
+    moment = frame.at or (row.retired_at if ended else None) or row.window_end
+    snapshot = site.reader.snapshot(row.stream, moment)
     return {
         "frame": frame,
         "life": life,
@@ -80,7 +81,7 @@ def topic(site: Site, topic_id: int, at: datetime | None = None, span: timedelta
         "span": span,
         "shown": shown,
         "history": figures.history(life.history),
-        "snapshot": snapshot,
+        "moment": moment,
         "neighbours": _neighbours(site.reader, snapshot) if snapshot else (None, None),
     }
 
@@ -99,14 +100,15 @@ def stories(
         since = frame.since(span, frame.newest.window_end)
     view = period.stories(site.reader, frame.stream.stream, since, until, PAGE_LENGTH)
     faces = {story.story_id: story.topic for story in view.stories}
-    shares = figures.shares(site.reader, view.stream, faces, since, until, merged=True)
+    shares = figures.shares(site.reader, view.stream, faces, view.since, view.until, merged=True)
     return {"frame": frame, "period": view, "shares": shares, "span": None if chosen else span}
 
 
 def results(site: Site, q: str = "", stream: str | None = None, at: datetime | None = None) -> Context:
     frame = frame_of(site, stream, at)
     found = search.search(site.reader, q, frame.stream.stream, frame.at, PAGE_LENGTH).topics if q.strip() else []
-    return {"frame": frame, "q": q.strip(), "found": found, "length": PAGE_LENGTH}
+    wanted = tuple(filter(None, (term.lstrip("#$") for term in q.lower().split())))
+    return {"frame": frame, "q": q.strip(), "wanted": wanted, "found": found, "length": PAGE_LENGTH}
 
 
 PAGES: Mapping[str, Callable[..., Context]] = {

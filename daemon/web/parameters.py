@@ -68,7 +68,9 @@ PARAMETERS = {
     "until": _time("The end of the period."),
     "span": Parameter(_span, {"type": "string"}, "How far back to look: a duration, or `all`."),
     "q": Parameter(str, {"type": "string", "maxLength": MAX_QUERY}, "Terms, separated by spaces."),
-    "sort": _choice(get_args(Sort), "`now` puts bursting topics first, then new ones, then the largest."),
+    "sort": _choice(
+        get_args(Sort), "`now` puts bursting topics first, then the five largest new ones, then the rest by size."
+    ),
     "kind": _choice(EVENT_KINDS, "Only events of this kind."),
     "limit": _whole(1, MAX_LIMIT, "The most to return."),
     "offset": _whole(0, MAX_TOPICS, "How many to skip."),

@@ -1,8 +1,12 @@
 """Small simulated streams whose every figure is known, for the tests of whatever reads a store."""
 
-from tests.storage.steps import SETTINGS, commit, minute, step, topic
+from datetime import UTC, datetime, timedelta
+
+from msgspec.structs import replace
+
+from topicd.models import values
 from topicd.models.values import RANKINGS, Event, Example, Source, TermList, Watch
-from topicd.storage import Store
+from topicd.storage import Batch, Store
 
 LAST = 40
 
@@ -45,6 +49,25 @@ def lists(words, hashtags):
     )
 
 
+def minute(number):
+    return datetime(2024, 3, 1, tzinfo=UTC) + timedelta(minutes=number)
+
+
+def topic(number, **fields):
+    usual = {"label": "label", "born_at": minute(0), "lists": lists("word", ""), "examples": (), "sources": ()}
+    figures = {"posts": 10, "new_posts": 2, "authors": 7, "share": 0.125, "copy_share": 0.25, "top_author_share": 0.5}
+    return values.Topic(number, **usual | figures | {"burst": None, "burst_label": None} | fields)
+
+
+def step(end, topics=(), events=(), watches=()):
+    """Of a ten-minute window that also has one new post with no topic."""
+    posts, new_posts = (1 + sum(getattr(each, name) for each in topics) for name in ("posts", "new_posts"))
+    topics = [replace(each, share=each.posts / posts) for each in topics]
+    times = minute(end - 10), minute(end - 1), minute(end)
+    snapshot = values.Snapshot(*times, posts, new_posts, 5, 0.1, None, {}, tuple(topics), tuple(events), tuple(watches))
+    return values.Step(snapshot, {"modelled": new_posts}, values.Placements((), (), (), ()), {})
+
+
 def news_step(end):
     topics = []
     for number, (label, words, hashtags, first, last, rate) in NEWS.items():
@@ -58,7 +81,6 @@ def news_step(end):
                     born_at=minute(first),
                     posts=posts,
                     new_posts=rate,
-                    share=posts / 400,
                     burst=9.5 if bursts else number / 10,
                     burst_label=label if bursts else None,
                     lists=lists(words, hashtags),
@@ -90,8 +112,11 @@ def odd_step(end, texts, links=()):
 def write(url, stream, steps, origin="replay"):
     with Store(url) as store, store.writer(stream) as writer:
         if writer.load() is None:
-            writer.start(origin, SETTINGS)
-        commit(writer, *steps)
+            writer.start(origin, {})
+        batch = Batch()
+        for each in steps:
+            batch.add(each)
+        writer.commit(batch)
 
 
 def write_news(url, origin="replay"):

@@ -15,9 +15,9 @@ TOP = """\
 333 posts in 10m · 3 topics, 1 bursting, 1 new
 
 ID  POSTS  SHARE  BURST    LAST 30m  TOPIC
- 3    120    30%    9.5  ▁▁▁▁▁▁▆███  BURST harbour quake
+ 3    120    36%    9.5  ▁▁▁▁▁▁▆███  BURST harbour quake
     harbour quake tremor shaking buildings #quake #harbour
- 5     12   3.0%    0.5  ▁▁▁▁▁▁▁▁▃█  NEW budget vote
+ 5     12   3.6%    0.5  ▁▁▁▁▁▁▁▁▃█  NEW budget vote
     budget vote senate tax #budget
 and 1 more
 """
@@ -76,7 +76,7 @@ def test_show_has_the_whole_story(run):
 
     for part in (
         "Topic 3: BURST harbour quake",
-        "120 posts (30%) by 7 authors",
+        "120 posts (36%) by 7 authors",
         "A post about the harbour quake",
         "4  https://news.example/3",
         "chi        0.10  buildings harbour quake tremor shaking",

@@ -66,4 +66,4 @@ def test_on_a_terminal_the_table_is_redrawn_to_fit_the_screen(follow, monkeypatc
 
     assert "\x1b[?1049h" in screens[0] and "\x1b[?1049l" in screens[-1]
     assert any("the database is down" in screen and "00:41 UTC" in screen for screen in screens)
-    assert "00:42 UTC" in screens[-1] and "budget vote" in screens[-1] and "and 1 more" in screens[-1]
+    assert "00:42 UTC" in screens[-1] and "cup final" in screens[-1] and "and 1 more" in screens[-1]

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.storage.steps import minute
+from tests.daemon.stores import minute
 from topicd.daemon.terminal.export import cell, to_json
 from topicd.daemon.terminal.layout import fitting, sparkline
 from topicd.daemon.views.status import judge

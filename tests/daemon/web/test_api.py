@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.daemon import stores
+from tests.daemon.stores import minute, step, topic
 from topicd.daemon.web.api import CALLS
 from topicd.daemon.web.parameters import taken_by
 
@@ -64,6 +65,13 @@ def test_topics_are_chosen_and_ordered_as_asked(news, query, expected):
 
 def test_the_topics_that_a_stream_starts_with_are_not_new(news):
     assert get(news, "topics", at="2024-03-01T00:03:00Z")["new"] == 0
+
+
+def test_many_small_new_topics_do_not_push_the_largest_down(serve, sqlite_url):
+    small = [topic(number, posts=number, born_at=minute(30)) for number in range(2, 10)]
+    stores.write(sqlite_url, "busy", [step(1, [topic(1)]), step(30, [topic(1, posts=900), *small])])
+
+    assert ids(get(serve(sqlite_url), "topics")["topics"]) == [9, 8, 7, 6, 5, 1, 4, 3, 2]
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,7 @@ def test_a_new_snapshot_appears_by_itself_unless_a_moment_is_held(page, serve, s
     stores.write_hostile(sqlite_url)
 
     expect(page.locator("#moment")).to_have_value("2024-03-01T00:41")
-    expect(page.locator(".card .volume strong")).to_have_text(["120", "15", "200"])
+    expect(page.locator(".card .volume strong")).to_have_text(["120", "200", "15"])
     expect(page.locator("#row-5")).to_be_focused()
 
     page.goto(f"{url}/?stream=news&at=2024-03-01T00:41:00Z")
@@ -149,7 +149,7 @@ def test_a_new_snapshot_appears_by_itself_unless_a_moment_is_held(page, serve, s
     poll(page)
 
     expect(page.locator("#later")).to_have_attribute("href", re.compile("00:42"))
-    expect(page.locator(".card .volume strong")).to_have_text(["120", "15", "200"])
+    expect(page.locator(".card .volume strong")).to_have_text(["120", "200", "15"])
 
     page.locator("#stream").select_option(stores.HOSTILE_STREAM)
     expect(labels(page).first).to_have_text(stores.FORMULA)

@@ -6,9 +6,10 @@ import re
 import pytest
 
 from tests.daemon import stores
-from tests.storage.steps import step, topic
+from tests.daemon.stores import step, topic
 from topicd.daemon.web import Probes
 from topicd.daemon.web.rendering import outward
+from topicd.storage import Store
 
 from .client import request
 
@@ -73,6 +74,20 @@ def test_a_young_stream_is_described_honestly(serve, sqlite_url, steps, expected
 
     assert expected in text(url, "/")
     assert all(text(url, path) for path in ["/stories", "/search?q=word"] + ["/topics/1"] * ("early" in expected))
+
+
+def test_a_daemon_that_has_not_started_its_stream_is_waited_for(serve, sqlite_url):
+    Store(sqlite_url).close()
+    assert "topicd.db" not in request(serve(sqlite_url), "/api/topics").text
+    stores.write_news(sqlite_url)
+    url = serve(sqlite_url, stream="sport")
+
+    assert "This page will try again by itself" in request(url, "/").text
+    assert [request(url, "/", stream=name).status for name in ("sport", "news", "arts")] == [503, 200, 404]
+
+
+def test_a_search_marks_the_terms_that_matched(news):
+    assert re.findall("<mark>(.*?)</mark>", request(news, "/search", q="#QUA").text) == ["quake", "#quake"]
 
 
 def test_a_moment_in_a_quiet_spell_names_the_snapshot_shown_and_steps_over_the_spell(serve, sqlite_url):
