@@ -60,7 +60,7 @@ class Evidence(NamedTuple):
         return _Erased([each.post_id for each in self.examples], authors, [s.witness for s in self.sources]).digests()
 
     def oldest(self) -> str | None:
-        return min(stamps([each.created_at for each in self.examples]), default=None)
+        return min(stamps([each.created_at.replace(microsecond=0) for each in self.examples]), default=None)
 
     def since(self, time: datetime) -> "Evidence":
         return self._replace(examples=tuple(each for each in self.examples if each.created_at >= time))
@@ -148,9 +148,10 @@ def _delete_digests(sql: Sql, rows: list[tuple[int, int]]) -> None:
 
 def _overwrite(sql: Sql, topic_id: int, old: Evidence, new: Evidence) -> None:
     """Spaces keep the row's size, so that SQLite overwrites it where it is and moves no other."""
+    stored = sql.row("SELECT examples, sources FROM retired_evidence WHERE topic_id = :id", id=topic_id)
     examples, sources = (
         after + " " * (len(before.encode()) - len(after.encode()))
-        for before, after in zip(old.encode(), new.encode(), strict=True)
+        for before, after in zip(stored, new.encode(), strict=True)
     )
     sql.run(
         """UPDATE retired_evidence SET oldest_at = :oldest, examples = :examples, sources = :sources

@@ -1,6 +1,5 @@
 """A stream's one writer."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -18,8 +17,6 @@ from .errors import StoreError, StoreUnavailable
 from .lease import Lease
 from .snapshots import SnapshotWriter
 from .sql import Database, Sql
-
-_URL_PASSWORD = re.compile(r'(://[^:/@"]*:)[^"]*(?=@)|([?&](?:ssl)?password=)[^&"]*')
 
 
 class Writer:
@@ -82,7 +79,7 @@ class Writer:
         return Stored(self._origin, json.decode(settings), self.outcomes, checkpoint, parts)
 
     def start(self, origin: str, settings: Mapping[str, Any]) -> None:
-        """Show the stream to readers, or replace its settings. `origin` is the command, such as `run`."""
+        """Show the stream to readers, or replace its settings, which must hold no secret. `origin` is the command."""
         if self._loaded is None:
             self.load()
         with self._fenced() as sql:
@@ -90,7 +87,7 @@ class Writer:
                 sql,
                 origin=origin,
                 version=version("topicd"),
-                settings=_URL_PASSWORD.sub(r"\1\2***", dumps(dict(settings))),
+                settings=dumps(dict(settings)),
                 outcomes=dumps(self.outcomes),
             )
         self._origin = origin

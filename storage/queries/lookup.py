@@ -1,6 +1,6 @@
 """Finding topics by their terms."""
 
-import unicodedata
+from contextlib import suppress
 from datetime import datetime
 
 from ..rows import TopicRow
@@ -15,8 +15,9 @@ _SIGNS = ("", "#", "$")
 def search(sql: Sql, stream: str, text: str, at: datetime | None = None, limit: int = 20) -> list[TopicRow]:
     """Topics whose shown lists have had, by `at`, a term that begins with each of the first eight words of `text`.
 
-    Letter case, `#` and `$` make no difference. The topics that list the words at `at` come first, whole words before
-    beginnings. Then come the others, the most recent first, each as it was when it listed them.
+    Words are spelt as the tokeniser spells them, and `#` and `$` make no difference. The topics that list the words
+    at `at` come first, whole words before beginnings. Then come the others, the most recent first, each as it was
+    when it listed them.
     """
     words = [_spellings(word) for word in text.split() if word.lstrip("#$")][:MAX_WORDS]
     newest = listings.snapshot(sql, stream, at)
@@ -36,8 +37,15 @@ def search(sql: Sql, stream: str, text: str, at: datetime | None = None, limit: 
 
 
 def _spellings(word: str) -> set[str]:
-    word = unicodedata.normalize("NFKC", word).lstrip("#$")
-    return {sign + form for sign in _SIGNS for form in (word.lower(), word.casefold())}
+    # These compile patterns, which only a search should pay for.
+    from ...models.text import term_forms
+    from ...models.text.spelling import normalise
+
+    forms = {normalise(word)}
+    # The beginning of a term need not be a term itself.
+    with suppress(ValueError):
+        forms.update(term_forms(word))
+    return {sign + bare for form in forms if (bare := form.lstrip("#$@")) for sign in _SIGNS}
 
 
 def _lists_all(topic: TopicRow, words: list[set[str]]) -> bool:

@@ -104,13 +104,14 @@ def test_a_request_waits_while_a_reader_keeps_the_text_in_the_log(sqlite_url):
         assert b"-to-go" not in files(store)
 
 
-@pytest.mark.parametrize("seed", range(3))
+# Stray copies are rare. On SQLite 3.40 these seeds leave one in the state and the live examples, if nothing is done.
+@pytest.mark.parametrize("seed", [1, 4, 9, 11])
 def test_erased_text_is_in_no_file_however_often_its_rows_have_moved(sqlite_url, seed):
     choose = random.Random(seed)
     texts, parts = {}, {}
     with Store(sqlite_url) as store, store.writer("news") as writer:
         writer.start("run", SETTINGS)
-        for each in Simulation(seed, topics=30).take(25):
+        for each in Simulation(seed, topics=60).take(12):
             posts = each.placements.posts
             changed = {f"part{choose.randrange(200)}": one for one in posts[:30]}
             state = {name: one.text.encode() * choose.randint(1, 5) for name, one in changed.items()}

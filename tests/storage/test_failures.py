@@ -12,7 +12,7 @@ import pytest
 
 from topicd.storage import Reader, Store, StoreError, StoreMissing, StoreUnavailable
 
-from .steps import SETTINGS, STEP, Simulation, commit, step, topic
+from .steps import SETTINGS, STEP, Simulation, commit, lists, step, topic
 
 PASSWORD = "hunter2secret"
 
@@ -99,17 +99,21 @@ def test_a_database_that_cannot_hold_unicode_is_refused(postgres):
     assert "UTF8" in str(failure(lambda: Store(postgres.url("latin"))))
 
 
+def test_a_database_without_an_encoding_keeps_unicode(postgres):
+    """It is what `initdb` makes in the C locale."""
+    with postgres.connect() as connection:
+        connection.execute("CREATE DATABASE plain ENCODING 'SQL_ASCII' TEMPLATE template0")
+    with Store(postgres.url("plain")) as store, store.writer("news") as writer, Reader(postgres.url("plain")) as reader:
+        writer.start("run", SETTINGS)
+        commit(writer, step(1, [topic(1, lists=lists("地震 é"))]), step(2))
+
+        assert [row.words for row in reader.search("news", "地")] == [["地震", "é"]]
+
+
 @pytest.mark.parametrize("name", ["", "a\0b", "\udc80", "x" * 300], ids=["empty", "nul", "surrogate", "long"])
 def test_a_stream_name_that_cannot_be_stored_is_refused(sqlite_url, name):
     with Store(sqlite_url) as store:
         assert "name" in str(failure(lambda: store.writer(name)))
-
-
-def test_a_password_in_a_setting_is_not_stored(store, writer):
-    settings = {"db": "postgresql://ann:a/b@c@host/db?password=d&e=f", "feed": "wss://host:443/subscribe"}
-    writer.start("run", settings)
-
-    assert store.settings("news") == ("run", settings | {"db": "postgresql://ann:***@host/db?password=***&e=f"})
 
 
 @pytest.mark.parametrize("outage", ["stopped", "frozen"])

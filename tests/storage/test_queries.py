@@ -193,7 +193,7 @@ def test_search_prefers_whole_words_and_takes_any_spelling(writer, reader):
     assert [row.topic_id for row in reader.search("news", "E\u0301LECTION")] == [2, 1]
     commit(writer, step(2, [], [Event("retired", number) for number in (1, 2, 3)]))
 
-    assert [row.topic_id for row in reader.search("news", "E\u0301LECTION")] == [1, 2]
+    assert [row.topic_id for row in reader.search("news", "L’E\u0301LECTION")] == [1, 2]
     assert reader.search("news", "# \0 \ud83d") == reader.search("news", " ") == []
 
 

@@ -146,8 +146,10 @@ CREATE TABLE live_evidence (
     sources TEXT NOT NULL
 );
 
+-- In order of retirement, so that adding a row moves no other.
 CREATE TABLE retired_evidence (
-    topic_id {row_id} PRIMARY KEY,
+    retirement {serial},
+    topic_id BIGINT NOT NULL UNIQUE,
     stream_id BIGINT NOT NULL,
     oldest_at {time},
     examples TEXT NOT NULL,
