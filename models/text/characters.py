@@ -24,6 +24,8 @@ SCRIPT = 31
 COMPLEX = 32
 """Cannot be normalised one character at a time."""
 CAPITALS = 64
+TICKER = 128
+"""The word that a cashtag stands for."""
 
 _CLASSES = {
     SPACE: r"[\s\x00-\x1f\x7f-\x9f]",

@@ -25,7 +25,8 @@ ADDED = {
     "fr": "faire faut chose choses or vois voit ya ca cest jai quil puisqu quoiqu lorsqu presqu quelqu",
     "de": "unserem unseren unseres nen ne gibts gehts fürs ans aufs",
     "it": """
-        giù dà de appena accanto alcun assai eccetto entro tramite tranne tanta tante tanti poche pochi qual tal pur stare oh
+        giù dà de appena accanto alcun assai eccetto entro tramite tranne tanta tante tanti poche pochi qual tal pur
+        stare oh
         anch com dev dov mezz quand quant quell senz tutt cmq nn xché ce ve sé sì né ne neanche quelle quei altra
         alcune nostri possono posso puoi possiamo devono dobbiamo devi vuole vuoi voglio vogliono viene vengono vanno
         far fatta fatti almeno cose dieci gran buon ultim trent vent sant

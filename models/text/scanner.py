@@ -17,6 +17,7 @@ from .characters import (
     REGION,
     SCRIPT,
     SYMBOL,
+    TICKER,
     Characters,
     byte,
     is_alphanumeric,
@@ -150,7 +151,7 @@ def _scan(
     hashes: Array,
 ) -> int:
     # The leading NUL is our zero. Given a literal, numba would compile each function below twice.
-    count = at = posts = plain = starts[0] = byte(text, 0)
+    count = at = posts = plain = ticker = cashtag = starts[0] = byte(text, 0)
     i = post = count + 1
     while i < len(text):
         code = byte(text, i)
@@ -170,7 +171,9 @@ def _scan(
             at += 1
             end += 1
             code = byte(text, end)
-        if code <= ord(" ") and end - start <= MAX_WORD:
+        if start == ticker:
+            kind, trait, i = WORD if end - start > 1 else STOP, LATIN | TICKER, cashtag
+        elif code <= ord(" ") and end - start <= MAX_WORD:
             kind, trait, i = WORD if end - start > 1 else STOP, LATIN, end + (code == ord(" "))
         else:
             at, trait = begin, 0
@@ -193,6 +196,10 @@ def _scan(
                 at, trait, kind = write_term(text, table, kind, start, end, chars, at)
                 if (trait & SCRIPT < HAN or kind != WORD) and is_cut(text, post, end):
                     kind = STOP
+                if kind == HASHTAG and chars[begin] == ord("$"):
+                    # A cashtag is used as a noun, and headlines write it bare, so its letters are a word as well.
+                    i = ticker = read(text, table, start)[3]
+                    cashtag = end
             if at == begin:
                 continue
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..corpus import EMOJI, STOP, WORD
 from ..jit import Array, inline, kernel
-from .characters import ARABIC, CAPITALS, HIRAGANA, KATAKANA, LATIN, SCRIPT, SCRIPTS, byte
+from .characters import ARABIC, CAPITALS, HIRAGANA, KATAKANA, LATIN, SCRIPT, SCRIPTS, TICKER, byte
 from .languages import ENGLISH, LANGUAGES, SCRIPT_OF
 from .lexicon import ACRONYM, EVERYWHERE, NAME, USERS, Lexicon, find, plain_hash
 from .scanner import Scanned
@@ -92,7 +92,13 @@ def _gather(tokens: Scanned, lexicon: Lexicon, declared: Array, evidence: _Evide
             key = hashes[np.uint64(i)]
             if script == ARABIC and ends[i] - starts[i] <= len(scratch):
                 key = plain_hash(chars, starts[i], ends[i], scratch, 0)
-            entry = evidence.entries[np.uint64(i)] = find(lexicon, key)
+            entry = find(lexicon, key)
+            if byte(tokens.traits, i) & TICKER:
+                # $DE, $EL and $SU are no evidence of Spanish, so tickers go by the English list at once.
+                if lexicon.stops[entry] & (1 << ENGLISH | EVERYWHERE | USERS):
+                    tokens.kinds[i] = STOP
+                entry = np.uint64(0)
+            evidence.entries[np.uint64(i)] = entry
             suggested = lexicon.evidence[entry]
             agreed &= suggested if suggested else -1
             hits += suggested != 0

@@ -70,6 +70,12 @@ def test_the_language_filter_guesses_where_nothing_is_declared(language):
     assert tokenizer.accepted.tolist() == [each == language for each in SENTENCES]
 
 
+def test_tickers_are_no_evidence_of_a_language():
+    tokenizer = Tokenizer(Config(languages=frozenset(["en"])))
+    assert terms("$DE $EL $SU $MAS", tokenizer=tokenizer)[1::2] == ["de", "el", "su", "mas"]
+    assert tokenizer.accepted.tolist() == [True]
+
+
 def test_the_language_filter_believes_what_is_declared():
     tokenizer = Tokenizer(Config(languages=frozenset(["EN", "id", "cy"])))
     tokenizer([SENTENCES["en"][0]] * 7, ["en-GB", "de", "in", "cy", "ht", "qme", None])

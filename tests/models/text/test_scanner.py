@@ -83,6 +83,14 @@ def test_links_are_kept_as_written_and_are_not_words(text, links, words):
     assert (terms(text, [LINK]), terms(text)) == (links.split(), words.split())
 
 
+def test_a_cashtag_is_a_word_too():
+    assert (
+        " ".join(terms("$AAPL's up, $BRK.B $TVI.AU. $F $ALL ＄GE"))
+        == "$aapl aapl $brk.b brk $tvi.au tvi $f $all $ge ge"
+    )
+    assert terms("$AAPL $GE", tokenizer=Tokenizer(Config(stopwords=frozenset(["aapl"])))) == ["$ge", "ge"]
+
+
 def test_mentions_of_each_network_are_not_words():
     text = "RT@Bob_1: @ann.bsky.social, @eve@example.social. ＠joe's @tom.Then//@小明-北京:a@b @_@ @kenに"
     assert " ".join(terms(text, [MENTION])) == "@bob_1 @ann.bsky.social @eve@example.social @joe @tom @小明-北京 @ken"
@@ -124,12 +132,15 @@ def test_each_text_keeps_its_own_tokens():
     assert tokenise([]) == []
 
 
-@pytest.mark.parametrize(
-    "unit", ["a.", "a-", "@rt", "#a", "#中", "l'", "http://", "a\u0301\u0316", "中", "ก่", "あ", "❤\u200d"]
-)
+@pytest.mark.parametrize("unit", ["a.", "a-", "@rt", "#a", "un'", "http://", "a\u0301\u0316", "❤\u200d"])
 def test_a_long_repetitive_text_is_got_through(unit):
     """Quadratic work on this much text would outlast the time limit on tests."""
-    assert terms(unit * 100_000 + " finish")[-1] == "finish"
+    chars, starts, ends, _ = TOKENIZER([unit * 1_000_000 + " finish"], [None]).strings
+    assert chars[starts[-1] : ends[-1]].tobytes() == b"finish"
+
+
+def test_a_run_longer_than_a_segmenter_takes_is_segmented():
+    assert terms("地震の" * 10_000).count("地震") > 9_900
 
 
 PIECES = st.sampled_from([*"aZé9 .-'#@$&/:_…中あกİßﷲȺ❤\u0301\u200d\ufe0f\u0640\u064e\0\ud800", "http://", ".com"])
