@@ -1,5 +1,6 @@
 """The command line. A command's module imports what is slow to load inside the command, so that help is quick."""
 
+import io
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -43,6 +44,9 @@ def topicd() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A failure that the user can put right is one line and a non-zero exit."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Posts hold every script, and a terminal's encoding may not.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = topicd.main(arguments, prog_name="topicd", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -64,6 +64,8 @@ def _read_file(path: str) -> dict[str, object]:
         raise UserError(f"--config: {error}") from None
     keys: dict[str, object] = {}
     for spelt, value in document.items():
+        if isinstance(value, dict) and spelt.lower() != "watch":
+            raise UserError(f"{path}: the file has no sections but [watch]; remove the line [{spelt}]")
         name = _name(spelt, path)
         if name in keys:
             raise UserError(f"{path} sets {key(name)} twice")

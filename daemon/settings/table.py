@@ -80,6 +80,8 @@ def _watches(texts: list[str]) -> dict[str, tuple[str, ...]]:
         for name, terms in map(values.parse_pair, re.split(r";(?=[^;]*=)", text.strip("; "))):
             if name in watches:
                 raise ValueError(f"{name!r} is given twice")
+            if not split(terms):
+                raise ValueError(f"{name!r} has no terms")
             watches[name] = tuple(map(_matchable, split(terms)))
     return watches
 
@@ -111,7 +113,8 @@ class Settings:
         "SQLAlchemy URL of a SQLite or PostgreSQL database.", secret=True)
     stream: str | None = setting(
         None, Group.STORE, "NAME", values.parse_name,
-        "Name of one model. Many streams share a database.", shown="the Kafka topic, or the first file's stem")
+        "Name of one model. Many streams share a database.",
+        shown="the Kafka topic or the first file's stem; in reading, the one written last")
 
     store_posts: bool = setting(
         False, Group.WRITER, "", values.parse_switch,

@@ -30,6 +30,8 @@ def parse_duration(text: str) -> timedelta:
     spelt = text.strip().lower()
     if not spelt or _SPAN.sub("", spelt):
         raise ValueError(f"expected a duration with a unit, such as 90s, 15m, 1h or 7d, not {text!r}")
+    if months := re.fullmatch(r"(\d+) ?M", text.strip()):
+        raise ValueError(f"{text!r} could be minutes or months: write {months[1]}m for minutes, or days such as 30d")
     seconds = sum(float(count) * _SECONDS[unit[0]] for count, unit in _SPAN.findall(spelt))
     if seconds > _LONGEST.total_seconds():
         raise ValueError(f"expected at most {format_duration(_LONGEST)}, not {text!r}")

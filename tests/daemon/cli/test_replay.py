@@ -1,0 +1,139 @@
+import gzip
+import random
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.daemon.posts import outcomes, record, records, rows, write
+from topicd.daemon.simulation import simulate
+
+SETTINGS = ("--window", "5m", "--step", "1m")
+RELATIONS = "streams snapshots topics topic_history topic_lists topic_terms topic_events topic_examples topic_sources"
+SECRET = "harbour ferry strike xylophonist dockers"
+
+
+def everything(db):
+    relations = [*RELATIONS.split(), "watch_history", "post_topics"]
+    return {name: sorted(rows(db, f"SELECT * FROM {name}"), key=repr) for name in relations}
+
+
+def test_the_same_posts_in_any_order_and_files_give_the_same_rows(cli, tmp_path):
+    posts = [record(number, number // 4) for number in range(2400)]
+    shuffled = random.Random(0).sample(posts, len(posts))
+    inputs = [[posts], [posts], [posts[::-1]], [shuffled[:1000], shuffled[1000:]]]
+    results = []
+    for attempt, files in enumerate(inputs):
+        paths = [write(tmp_path / f"{number}.jsonl", lines) for number, lines in enumerate(files)]
+        db = f"sqlite:///{tmp_path}/{attempt}.db"
+        cli("replay", *paths, "--db", db, "--store-posts", "--watch", "sky=comet", "--seed", "7", *SETTINGS)
+        results.append(everything(db))
+    assert all(results[0].values()), "every relation has rows to compare"
+    assert results[1:] == [results[0]] * 3
+
+
+def test_snapshots_count_the_posts_of_their_windows_and_skip_a_gap_of_years(cli, tmp_path, sqlite_url):
+    seconds = [*range(0, 420, 2), *range(10**8 + 20, 10**8 + 100, 2)]
+    cli("replay", write(tmp_path / "posts.jsonl", [record(time, time) for time in seconds]), *SETTINGS)
+    ends = sorted({time // 60 * 60 + 60 for time in seconds})
+    expected = [tuple(sum(end - span <= time < end for time in seconds) for span in (300, 60)) for end in ends]
+    assert rows(sqlite_url, "SELECT posts, new_posts FROM snapshots ORDER BY snapshot_id") == expected
+
+
+def test_every_record_has_one_outcome_and_the_summary_says_why(cli, tmp_path, sqlite_url):
+    lines = [
+        *(record(number, number, f"ferry strike day{chr(97 + number)}") for number in range(20)),
+        record(20, 20, "ferry strike daya"),
+        record(0, 21, "the same id again"),
+        record(22, 22, "the and of"),
+        record(23, 23, "ferry strike spam"),
+        record(24, 24, SECRET),
+        record(25, 0, created_at="1970-01-01T00:00:00Z"),
+        record(26, 0, created_at=f"{datetime.now(UTC).year + 2}-01-01T00:00:00Z"),
+        record(27, 10**8),
+        {"limit": {"track": 5}},
+        "{broken",
+        {"delete": {"status": {"id_str": "24"}}},
+    ]
+    said = cli("replay", write(tmp_path / "posts.jsonl", lines), "--drop-terms", "spam", "--store-posts", *SETTINGS)
+    once = dict.fromkeys(["copy", "duplicate", "empty", "too_late", "deletion", "notice"], 1)
+    assert outcomes(sqlite_url) == once | {"modelled": 20, "filtered": 2, "invalid": 3}
+    assert "31 records: 20 modelled" in said and "1 invalid: dated far ahead of its neighbours" in said
+    assert rows(sqlite_url, "SELECT posts FROM snapshots") == [(21,)]
+    assert not any(b"xylophonist" in path.read_bytes() for path in tmp_path.glob("topicd.db*"))
+
+
+def test_a_stream_is_named_after_its_file_and_replaced_only_on_request(cli, refused, tmp_path, sqlite_url):
+    path = tmp_path / "may.2024.jsonl.gz"
+    path.write_bytes(gzip.compress(write(tmp_path / "plain", records(90)).read_bytes()))
+    assert "Using --window 1h --step 1m" in cli("replay", path)
+    assert "add --replace" in refused("replay", path)
+    broken = write(
+        tmp_path / "broken.jsonl", [record(1, 0, created_at=f"{datetime.now(UTC).year + 2}-01-01T00:00:00Z")]
+    )
+    assert "no usable posts" in refused("replay", broken, "--stream", "may.2024", "--replace")
+    assert rows(sqlite_url, "SELECT stream, new_posts FROM snapshots") == [("may.2024", 60), ("may.2024", 30)]
+    cli("replay", path, "--replace", "--step", "5m")
+    assert rows(sqlite_url, "SELECT stream, new_posts FROM snapshots") == [("may.2024", 90)]
+
+
+def test_retention_is_counted_back_from_the_newest_snapshot(cli, tmp_path, sqlite_url):
+    cli("replay", write(tmp_path / "posts.jsonl", records(600, apart=3)), "--retention", "10m", *SETTINGS)
+    ends = [end for [end] in rows(sqlite_url, "SELECT strftime('%M', window_end) FROM snapshots ORDER BY 1")]
+    assert ends[0] in ("20", "21") and ends[-1] == "30"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.jsonl"], "missing.jsonl"),
+        (["posts.jsonl", "--window", "1m", "--step", "1h"], "--window (1m) must be at least one --step (1h)"),
+        (["posts.jsonl", "--window", "365d", "--step", "1s"], "at most 10080 times"),
+        (["posts.jsonl", "--max-topics", "many"], "--max-topics: expected a whole number"),
+        (["posts.jsonl", "--windw", "1h"], "--window"),
+        (["posts.jsonl", "--config", "missing.toml"], "cannot read missing.toml"),
+        (["posts.jsonl", "--db", "mysql://me:s3cr3t@host/db"], "not supported"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_no_store(refused, tmp_path, arguments, message):
+    write(tmp_path / "posts.jsonl", records(3))
+    line = refused("replay", *arguments)
+    assert message in line and "s3cr3t" not in line
+    assert not list(tmp_path.glob("*.db"))
+
+
+def test_forget_without_a_daemon_erases_from_every_stream_for_good(cli, tmp_path, sqlite_url):
+    path = write(tmp_path / "posts.jsonl", [record(1000, 0, SECRET, author="someone-secret"), *records(200, first=1)])
+    for stream in ("one", "two"):
+        cli("replay", path, "--stream", stream, "--store-posts", *SETTINGS)
+
+    def traces():
+        stored = b"".join(each.read_bytes() for each in tmp_path.glob("topicd.db*"))
+        return [each for each in (SECRET, "someone-secret") if each.encode() in stored]
+
+    counts = rows(sqlite_url, "SELECT * FROM snapshots")
+    assert traces()
+    assert cli("forget", "--author", "someone-secret") == "Erased from one, two.\n"
+    assert not traces() and rows(sqlite_url, "SELECT * FROM snapshots") == counts
+    assert "1 filtered" in cli("replay", path, "--stream", "one", "--store-posts", "--replace", *SETTINGS)
+    assert not traces()
+
+
+def test_forget_refuses_to_do_nothing(refused, tmp_path):
+    assert "say what to erase" in refused("forget")
+    assert "say what to erase" in refused("forget", "--author", " ")
+    assert "topicd.db" in refused("forget", "--post", "1")
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_demo_can_be_run_again_and_leaves_other_streams_alone(cli, refused, tmp_path, sqlite_url, monkeypatch):
+    monkeypatch.setattr("topicd.daemon.sources.simulated.simulate", recent_half_hour)
+    for _ in range(2):
+        assert "simulated" in cli("demo")
+        assert rows(sqlite_url, "SELECT count(*) FROM snapshots") == [(30,)]
+    assert rows(sqlite_url, "SELECT * FROM current_topics")
+    cli("replay", write(tmp_path / "mine.jsonl", records(3)))
+    assert "made by topicd replay" in refused("demo", "--stream", "mine")
+
+
+def recent_half_hour(now, seed):
+    return (post for post in simulate(now, seed) if (now - post.created_at).total_seconds() <= 1800)
