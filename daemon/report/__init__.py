@@ -1,0 +1,1 @@
+"""What `topicd fit` reads, compares and writes."""
