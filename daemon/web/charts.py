@@ -38,11 +38,12 @@ class Chart(Struct, frozen=True):
 
 def colours(ids: Sequence[int]) -> dict[int, str]:
     """A different colour for each of up to ten topics, which mostly stays the same as others come and go."""
-    taken: dict[int, int] = {}
-    for topic_id in sorted(ids):
-        free = (each % COLOURS for each in range(topic_id, topic_id + COLOURS))
-        taken[topic_id] = next(each for each in free if each not in taken.values())
-    return {topic_id: f"c{colour}" for topic_id, colour in taken.items()}
+    # Each takes the colour of its id if it can, the oldest first, and only the others take what is left.
+    owners = {topic_id % COLOURS: topic_id for topic_id in sorted(ids, reverse=True)}
+    for topic_id in sorted(set(ids) - set(owners.values())):
+        turn = (each % COLOURS for each in range(topic_id, topic_id + COLOURS))
+        owners[next(each for each in turn if each not in owners)] = topic_id
+    return {topic_id: f"c{colour}" for colour, topic_id in owners.items()}
 
 
 def stacked(times: Sequence[datetime], layers: Sequence[Layer], spell: Callable[[float], str], least: float) -> Chart:

@@ -1,10 +1,12 @@
 // Keeps the page current. The server renders everything; this fetches the page again and swaps its parts in.
 
 const POLL_MS = 3000;
+const MOST_HELD_POLLS = 10;
 const TIMEOUT_MS = 30000;
 
 const byId = (id) => document.getElementById(id);
 let loading = null;
+let heldPolls = 0;
 let shownAddress = location.pathname + location.search;
 
 // Shows the page at `address` without moving the focus or the scroll position.
@@ -27,6 +29,7 @@ export async function load(address) {
 function swap(page) {
   const focused = document.activeElement?.id;
   const scrolled = [...document.querySelectorAll(".scrolls")].map((each) => [each.scrollLeft, each.scrollTop]);
+  heldPolls = 0;
   document.title = page.title;
   swapClock(page);
   if (!byId("stream")) byId("bar").replaceWith(page.getElementById("bar"));
@@ -64,9 +67,11 @@ function warn(cause) {
   byId("offline").hidden = !cause || !byId("content").dataset.seen;
 }
 
-// A swap would drop a selection, a chart's readout, or a date that is half typed.
+// A swap would drop a selection, a chart's readout or a half-typed date. A pointer left on a chart must not stop time.
 function inUse() {
-  return !getSelection().isCollapsed || document.querySelector(".chart.reading, #content input:focus");
+  const busy = !getSelection().isCollapsed || document.querySelector(".chart.reading, #content input:focus");
+  heldPolls = busy ? heldPolls + 1 : 0;
+  return busy && heldPolls <= MOST_HELD_POLLS;
 }
 
 async function poll() {
