@@ -130,7 +130,7 @@ class Sql:
 
 def is_time(column: str) -> bool:
     """SQLite has no type for times, so the names of the store's columns tell."""
-    return column.endswith(("_at", "window_start", "step_start", "window_end"))
+    return column.endswith(("_at", "_start", "window_end"))
 
 
 def _parameter(value: Any) -> Any:

@@ -8,7 +8,7 @@ from ..sql import Sql
 from . import listings
 
 MAX_WORDS = 8
-_PERIODS_AT_ONCE = 32
+_PERIODS_AT_ONCE = 128
 _SIGNS = ("", "#", "$")
 
 
@@ -58,18 +58,24 @@ def _hits(
     """Topics and the snapshots by which they had listed every word, looking back until there are enough."""
     query = "SELECT period FROM term_periods WHERE stream = :stream AND period <= :last ORDER BY period DESC"
     periods = sql.column(query, stream=stream, last=last)
-    query = """SELECT k.period, k.topic_id, k.period + min(k.delay)
-        FROM integers(:periods) AS p CROSS JOIN texts(:forms) AS f CROSS JOIN stored_keywords AS k
-        WHERE k.period = p.value AND k.term >= f.value AND k.term < f.value || :highest
-            AND k.period + k.delay <= :last
-        GROUP BY k.period, k.topic_id"""
     hits: dict[int, int] = {}
     start, size = 0, 1
     while start < len(periods) and len(hits) < limit:
-        values = {"periods": periods[start : start + size], "last": last, "highest": "\U0010ffff"}
-        found = [{(row[0], row[1]): row[2] for row in sql.rows(query, forms=word, **values)} for word in words]
+        found = [_first_shown(sql, word, periods[start : start + size], last) for word in words]
         for cell in set(found[0]).intersection(*found[1:]):
             if (topic_id := cell[1]) not in known:
                 hits[topic_id] = max(hits.get(topic_id, 0), *(each[cell] for each in found))
-        start, size = start + size, min(2 * size, _PERIODS_AT_ONCE)
+        start, size = start + size, min(4 * size, _PERIODS_AT_ONCE)
     return sorted(hits.items(), key=lambda hit: (-hit[1], hit[0]))[:limit]
+
+
+def _first_shown(sql: Sql, word: set[str], periods: list[int], last: int) -> dict[tuple[int, int], int]:
+    """By period and topic, the first snapshot with a term that begins with the word."""
+    # PostgreSQL only sees that a range of terms is narrow when it is given the bounds themselves.
+    query = """SELECT period, topic_id, period + min(delay) FROM integers(:periods) AS p CROSS JOIN stored_keywords
+        WHERE period = p.value AND term >= :low AND term < :high AND period + delay <= :last
+        GROUP BY period, topic_id"""
+    rows = [
+        row for low in word for row in sql.rows(query, periods=periods, low=low, high=low + "\U0010ffff", last=last)
+    ]
+    return {(period, topic_id): first for period, topic_id, first in sorted(map(tuple, rows), reverse=True)}

@@ -45,11 +45,7 @@ ANSWERS = {
     "What is bursting": [(8, "label 8", 8.0, 2, 0.25, 0.5)],
     "What is new": [(8, "label 8", minute(NOON + 65), 10, "vote")],
     "The topics at a past moment": [(7, 7, "quake coast"), (6, 4, "tremor")],
-    "A story's life across merges": [
-        ("2024-03-01 11", 11, 6.0),
-        ("2024-03-01 12", 10, 1.0),
-        ("2024-03-01 13", 4, None),
-    ],
+    "A story's life across merges": [(minute(NOON - 60), 11), (minute(NOON), 10), (minute(NOON + 60), 4)],
     "What happened to a story": [
         (minute(NOON), "born", 6, "tremor", None),
         (minute(NOON), "born", 7, "label 7", None),

@@ -32,21 +32,21 @@ CROSS JOIN jsonb_array_elements(l.lists) AS e
 WHERE jsonb_typeof(e.value) = 'array';
 
 CREATE VIEW topic_terms AS
-SELECT h.snapshot_id, h.topic_id,
-    (ARRAY['word', 'hashtag', 'emoji'])[(e.value->>0)::int / 5 + 1] AS vocabulary,
-    r.rank,
-    d.term,
-    split_part(e.value->>6, ',', r.rank)::float8 AS score
+SELECT h.snapshot_id, h.topic_id, t.*
 FROM stored_history AS h
 CROSS JOIN LATERAL (
-    SELECT period, lists::jsonb FROM stored_lists WHERE list_id = h.snapshot_id * 65536 + h.place OFFSET 0
-) AS l
-CROSS JOIN jsonb_array_elements(l.lists) AS e
-CROSS JOIN term_ranks AS r
-CROSS JOIN LATERAL (
-    SELECT term FROM stored_terms WHERE period = l.period AND code = substr(e.value->>1, 3 * r.rank - 2, 3) OFFSET 0
-) AS d
-WHERE jsonb_typeof(e.value->6) = 'string';
+    SELECT (ARRAY['word', 'hashtag', 'emoji'])[(e.value->>0)::int / 5 + 1] AS vocabulary,
+        r.rank,
+        (SELECT term FROM stored_terms WHERE period = l.period AND code = substr(e.value->>1, 3 * r.rank - 2, 3)),
+        r.score::float8
+    FROM stored_lists AS l
+    JOIN jsonb_array_elements(l.lists::jsonb) AS e ON jsonb_typeof(e.value->6) = 'string'
+    CROSS JOIN LATERAL (
+        SELECT score, rank::int FROM unnest(string_to_array(e.value->>6, ',')) WITH ORDINALITY AS s (score, rank)
+    ) AS r
+    WHERE l.list_id = h.snapshot_id * 65536 + h.place
+    OFFSET 0
+) AS t;
 
 -- What a row of stored_lists shows.
 CREATE VIEW shown_lists AS

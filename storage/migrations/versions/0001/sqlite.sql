@@ -65,10 +65,10 @@ CREATE VIEW current_topics AS
 SELECT s.stream, s.window_end, h.topic_id, t.label, l.words, l.hashtags, h.posts, h.new_posts, h.authors,
     round(1.0 * h.posts / max(s.posts, 1), 4) AS share, coalesce(h.burst, 0) / 1e2 AS burst, l.npmi, t.born_at
 FROM stored_streams AS newest
-CROSS JOIN snapshots AS s ON s.snapshot_id = newest.snapshot_id
-CROSS JOIN stored_history AS h ON h.snapshot_id = s.snapshot_id
-CROSS JOIN shown_lists AS l ON l.list_id = h.snapshot_id * 65536 + h.place
-CROSS JOIN topics AS t ON t.topic_id = h.topic_id;
+JOIN snapshots AS s ON s.snapshot_id = newest.snapshot_id
+JOIN stored_history AS h ON h.snapshot_id = s.snapshot_id
+JOIN shown_lists AS l ON l.list_id = h.snapshot_id * 65536 + h.place
+JOIN topics AS t ON t.topic_id = h.topic_id;
 
 -- Nothing runs ANALYZE on a live store, so the planner is told once what a month-old one looks like.
 ANALYZE sqlite_master;
