@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from .values import Config, Event, Example, Inference, Post, Snapshot, Source, Step, TermList, Topic, Watch
 
 if TYPE_CHECKING:
+    from .research.estimator import TopicModel
     from .tracker import Tracker
 
 __all__ = [
@@ -19,12 +20,13 @@ __all__ = [
     "Step",
     "TermList",
     "Topic",
+    "TopicModel",
     "Tracker",
     "Watch",
 ]
 
 # These import numba, which commands that only read the store must not pay for.
-_LAZY = {"Tracker": ".tracker"}
+_LAZY = {"TopicModel": ".research.estimator", "Tracker": ".tracker"}
 
 
 def __getattr__(name: str) -> object:

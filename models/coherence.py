@@ -113,11 +113,14 @@ def prune(pairs: Pairs, lists: Array, positions: Array, texts: int, discount: fl
 
 
 def coherence(lists: Array, texts: Texts, terms: int) -> Array:
-    """[..., MEASURES] for any lists [..., length] of ids under `terms`, counted on `texts`. NaN under two terms."""
-    rows = np.ascontiguousarray(lists.reshape(-1, lists.shape[-1]), np.int32)
-    counter = Cooccurrence(rows.shape[1])
-    positions = counter.track(rows, np.bincount(texts.terms, minlength=terms), texts)
-    results = np.full((len(rows), 1, len(MEASURES)), np.nan)
-    present = int(np.count_nonzero(texts.lengths))
-    measure(counter.pairs, rows[:, None], positions[:, None], present, np.empty(rows.shape[1]), results)
-    return results.reshape(*lists.shape[:-1], len(MEASURES))
+    """[groups, lists, MEASURES] for any `lists` [groups, lists, length] of ids under `terms`, counted on `texts`.
+
+    A group's lists share their counts, and can have 255 different terms between them. NaN under two terms.
+    """
+    lists = np.ascontiguousarray(lists, np.int32)
+    rows = lists.reshape(len(lists), -1)
+    counter = Cooccurrence(1 + int(np.count_nonzero(np.diff(np.sort(rows)), axis=1).max()))
+    positions = counter.track(rows, np.bincount(texts.terms, minlength=terms), texts).reshape(lists.shape)
+    results = np.full((*lists.shape[:2], len(MEASURES)), np.nan)
+    measure(counter.pairs, lists, positions, int(np.count_nonzero(texts.lengths)), np.empty(lists.shape[2]), results)
+    return results

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .corpus import HASHTAG, WORD, TermCounts, Texts
+from .corpus import HASHTAG, WORD, TermCounts, Texts, token_indices
 from .jit import Array, kernel
+from .window import Lexicon
 
 SHARPNESS = 3
 """A neighbour's vote is its TF-IDF cosine to this power."""
 TOPIC_VOTES = 0.05
 """What the topics' opinion weighs, in votes."""
-DAMPING = 0.0
 
 
 class Suggestions(NamedTuple):
@@ -39,8 +39,7 @@ def _rows(rows: Array, columns: Array, values: Array, count: int) -> _Rows:
 def _distinct(texts: Texts, terms: int) -> tuple[Array, Array]:
     """Each text's different terms, as (text, term) in two columns."""
     owners = np.repeat(np.arange(len(texts.lengths)), texts.lengths)
-    shifts = texts.starts - (np.cumsum(texts.lengths) - texts.lengths)
-    keys = np.sort(owners * terms + texts.terms[np.arange(len(owners)) + shifts[owners]])
+    keys = np.sort(owners * terms + texts.terms[token_indices(texts, np.arange(len(texts.lengths)))])
     return np.divmod(keys[np.diff(keys, prepend=-1) > 0], terms)
 
 
@@ -69,11 +68,9 @@ class Suggester:
         tags, words = self._vocabulary[held] == HASHTAG, self._vocabulary[held] == WORD
         tags_in = np.bincount(owners[tags], minlength=len(texts.lengths))
         self._tags = _rows(owners[tags], held[tags], np.ones(np.count_nonzero(tags)), len(tags_in))
-        self._idf = 1 + np.log(
-            (1 + np.count_nonzero(tags_in)) / (1 + np.bincount(held[words & (tags_in[owners] > 0)], minlength=terms))
-        )
         voting = words & (tags_in[owners] > 0)
         owners, held = owners[voting], held[voting]
+        self._idf = 1 + np.log((1 + np.count_nonzero(tags_in)) / (1 + np.bincount(held, minlength=terms)))
         self._postings = _rows(held, owners, _unit_vectors(owners, self._idf[held]), terms)
         counted = np.repeat(np.arange(terms), np.diff(counts.offsets[: terms + 1]))
         entries = np.flatnonzero(self._vocabulary[counted] == HASHTAG)
@@ -108,3 +105,8 @@ def _best(terms: Array, scores: Array, count: int) -> Array:
     floor = np.partition(scores, -count)[-count] if len(scores) > count else 0
     close = np.flatnonzero((scores >= floor) & (scores > 0))
     return np.asarray(terms[close[np.lexsort((terms[close], -scores[close]))[:count]]])
+
+
+def spelled(suggestions: Suggestions, lexicon: Lexicon) -> list[list[tuple[str, float]]]:
+    rows = zip(lexicon.spell(suggestions.terms), suggestions.scores.tolist(), strict=True)
+    return [list(zip(text.split(), scores, strict=False)) for text, scores in rows]

@@ -24,6 +24,7 @@ COMMANDS = {
     "search": ".read:search",
     "infer": ".read:infer",
     "serve": ".read:serve",
+    "fit": ".fit:fit",
     "completion": ".completion:completion",
 }
 

@@ -167,9 +167,9 @@ def test_an_empty_model_has_no_lists():
 
 def test_terms_in_every_text_have_an_npmi_of_one():
     texts = as_texts([[(0, 0), (1, 0)]] * 5000)
-    assert coherence(np.array([0, 1]), texts, 2) == pytest.approx([math.log(1.0002), math.log(1.0002), 1, 0])
+    assert coherence(np.array([[[0, 1]]]), texts, 2)[0, 0] == pytest.approx([math.log(1.0002), math.log(1.0002), 1, 0])
 
 
 def test_a_term_missing_from_the_reference_gains_nothing():
     texts = as_texts([[(0, 0)], [(1, 0)], [(1, 0)]])
-    assert coherence(np.array([2, 0]), texts, 3) == pytest.approx([-math.log(3), 0, -1, 1])
+    assert coherence(np.array([[[2, 0]]]), texts, 3)[0, 0] == pytest.approx([-math.log(3), 0, -1, 1])

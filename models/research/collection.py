@@ -1,0 +1,104 @@
+"""A fixed collection of posts or longer documents, as the samplers take it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..corpus import STOP, Texts, Tokens, token_indices
+from ..jit import Array
+from ..text import Tokenizer
+from ..values import OUTCOMES, Config, Outcome, Post
+from ..window import Intake, Lexicon
+from ..window.admit import COPY, EMPTY, MODELLED
+from ..window.intake import Lexicons
+
+MAX_DOCUMENT_TERMS = 50_000
+"""A document with more terms than this is `invalid`."""
+_BATCH = 20_000
+_FOREVER = 1 << 62
+
+
+class Collection(NamedTuple):
+    """Posts with the same terms are one text, as in the daemon: a model learns nothing from a copy."""
+
+    texts: Texts
+    """End to end, each with its terms in order of id."""
+    vocabulary: Array  # uint8 [terms]
+    vocabularies: int
+    lexicon: Lexicon
+    rows: Array
+    """The text of each post, or -1."""
+    outcomes: Counter[Outcome]
+
+    @property
+    def frequency(self) -> Array:
+        return np.bincount(self.texts.terms, minlength=len(self.vocabulary)).astype(np.int32)
+
+    def only(self, wanted: Array) -> "Collection":
+        """The texts that are flagged. Term ids stay as they are."""
+        numbers = np.append(np.where(wanted, np.cumsum(wanted) - 1, -1), -1)
+        return self._replace(texts=take(self.texts, np.flatnonzero(wanted)), rows=numbers[self.rows])
+
+
+def laid_out(lengths: Array, authors: Array, terms: Array) -> Texts:
+    starts = np.cumsum(lengths, dtype=np.int64) - lengths
+    return Texts(starts, lengths.astype(np.int32), authors.astype(np.int32), terms.astype(np.int32))
+
+
+def take(texts: Texts, which: Array) -> Texts:
+    return laid_out(texts.lengths[which], texts.authors[which], texts.terms[token_indices(texts, which)])
+
+
+def owners(texts: Texts) -> Array:
+    """The text of each token, for texts that lie end to end."""
+    return np.repeat(np.arange(len(texts.lengths)), texts.lengths)
+
+
+def keep_tokens(texts: Texts, wanted: Array) -> Texts:
+    lengths = np.bincount(owners(texts)[wanted], minlength=len(texts.lengths))
+    return laid_out(lengths, texts.authors, texts.terms[wanted])
+
+
+class _DocumentIntake(Intake):
+    """The daemon's filters, with room for long documents."""
+
+    def __init__(self, config: Config, keep_stopwords: bool) -> None:
+        super().__init__(config, dict.fromkeys(config.watches, 0))
+        self.tokenizer = Tokenizer(config, keep_stopwords)
+
+    def _refuse(self, posts: Sequence[Post], tokens: Tokens, too_long: Array, too_late: Array) -> Array:
+        lengths = np.diff(np.searchsorted(np.flatnonzero(tokens.kinds < STOP), tokens.offsets))
+        return super()._refuse(posts, tokens, lengths > MAX_DOCUMENT_TERMS, too_late)
+
+
+def _read(posts: Sequence[Post], intake: Intake, lexicons: Lexicons) -> tuple[Texts, Array, Array]:
+    """Every post as a text, the vocabulary of each token, and the outcomes so far."""
+    batches = []
+    for first in range(0, max(len(posts), 1), _BATCH):
+        arrivals, kinds = intake(posts[first : first + _BATCH], -_FOREVER, _FOREVER, lexicons)
+        batches.append((np.diff(arrivals.offsets), arrivals.rows.authors, arrivals.terms, kinds, arrivals.outcomes))
+    lengths, authors, terms, kinds, outcomes = map(np.concatenate, zip(*batches, strict=True))
+    return laid_out(lengths, authors, terms), kinds, outcomes
+
+
+def collect(posts: Sequence[Post], config: Config, keep_stopwords: bool = False, min_count: int = 1) -> Collection:
+    """Tokenise and filter as the daemon does. Terms that occur under `min_count` times are left out."""
+    lexicons = Lexicons(Lexicon(), Lexicon(), Lexicon())
+    texts, kinds, outcomes = _read(posts, _DocumentIntake(config, keep_stopwords), lexicons)
+    vocabulary = np.zeros(int(texts.terms.max(initial=-1)) + 1, np.uint8)
+    vocabulary[texts.terms] = kinds
+    if min_count > 1:
+        texts = keep_tokens(texts, np.bincount(texts.terms)[texts.terms] >= min_count)
+    usable = np.flatnonzero(texts.lengths)
+    keys = np.add.reduceat(lexicons.terms.hashes[texts.terms], texts.starts[usable])
+    _, first, same = np.unique(keys, return_index=True, return_inverse=True)
+    originals, rows = usable[np.sort(first)], np.full(len(posts), -1)
+    rows[usable] = np.searchsorted(originals, usable[first])[same]
+    outcomes[outcomes == MODELLED] = EMPTY
+    outcomes[usable], outcomes[originals] = COPY, MODELLED
+    texts = take(texts, originals)
+    texts.terms[:] = np.sort(owners(texts) << 32 | texts.terms) & 0xFFFFFFFF
+    counts = Counter({name: n for name, n in zip(OUTCOMES, np.bincount(outcomes).tolist(), strict=False) if n})
+    return Collection(texts, vocabulary, len(config.vocabularies), lexicons.terms, rows, counts)

@@ -1,0 +1,65 @@
+"""The word intrusion task of "Topic representation: finding more representative words in topic models".
+
+One of a topic's top six words is replaced by an intruder, and a detector must point to it. The detector sees the six
+words in a random order and the texts, never the model: it picks the word with the lowest NPMI with the other five.
+"""
+
+import numpy as np
+
+from ..coherence import NPMI, coherence
+from ..corpus import Texts
+from ..jit import Array
+
+PATTERNS = ("s_voc", "s_topic", "s_self")
+"""An intruder is from the vocabulary, from another topic's top six, or from the topic's own 11th to 100th words."""
+SHOWN = 6
+DEPTH = 100
+REPEATS = 10
+
+_ALL_BUT_ONE = np.array([np.delete(np.arange(SHOWN), left_out) for left_out in range(SHOWN)])
+
+
+def detect(questions: Array, texts: Texts, terms: int) -> Array:
+    """The place of the odd word in each of `questions` [topics, questions, SHOWN]: without it the rest agree best."""
+    rests = questions[:, :, _ALL_BUT_ONE].reshape(len(questions), -1, SHOWN - 1)
+    return np.asarray(coherence(rests, texts, terms)[:, :, NPMI].reshape(questions.shape).argmax(axis=2))
+
+
+def _intruders(pool: Array, barred: Array, random: np.random.Generator) -> Array:
+    """REPEATS draws from the pool, or -1s if it has nothing to draw."""
+    allowed = pool[(pool >= 0) & ~np.isin(pool, barred)]
+    return random.choice(allowed, REPEATS) if len(allowed) else np.full(REPEATS, -1)
+
+
+def intrusion(top: Array, deep: Array, words: Array, texts: Texts, terms: int, seed: int) -> dict[str, float]:
+    """The detector's accuracy for each pattern, or NaN if no question can be set.
+
+    `top` [topics, 10] are the lists, `deep` [topics, DEPTH] the ranking's first hundred, and `words` the vocabulary.
+    A list of under six words sets no question.
+    """
+    random = np.random.default_rng(seed)
+    full = top[:, SHOWN - 1] >= 0
+    top, deep = top[full], deep[full]
+    if not len(top):
+        return dict.fromkeys(PATTERNS, np.nan)
+    # A sample of a large vocabulary is as good to draw from, and far quicker to filter for each topic.
+    drawn = [
+        [
+            _intruders(random.choice(words, DEPTH), own[:SHOWN], random),
+            _intruders(top[:, :SHOWN].ravel(), own[:SHOWN], random),
+            _intruders(ranked[len(own) :], own, random),
+        ]
+        for own, ranked in zip(top, deep, strict=True)
+    ]
+    intruders = np.reshape(drawn, (len(top), -1, 1))
+    # Shuffling first makes the word that is replaced, and the intruder's place, both random.
+    questions = random.permuted(np.repeat(top[:, None, :SHOWN], intruders.shape[1], axis=1), axis=2)
+    places = random.integers(SHOWN, size=intruders.shape)
+    np.put_along_axis(questions, places, np.maximum(intruders, 0), axis=2)
+    asked = (intruders >= 0).reshape(len(top), len(PATTERNS), REPEATS)
+    questions[~asked.reshape(len(top), -1)] = -1
+    right = (detect(questions, texts, terms) == places[:, :, 0]).reshape(asked.shape)
+    return {
+        pattern: float(right[:, i][asked[:, i]].mean()) if asked[:, i].any() else np.nan
+        for i, pattern in enumerate(PATTERNS)
+    }
