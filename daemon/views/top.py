@@ -50,29 +50,40 @@ def top(
     offset: int = 0,
 ) -> Top:
     """The topics of one snapshot: by default those that burst, then the five largest new ones, then by size."""
-    row = reader.stream(stream)
-    snapshot = snapshot_at(reader, row, at)
-    if snapshot is None:
-        return Top(row.stream, None, False, 0, 0, None, [])
-    new_after = _new_after(row, snapshot)
-    topics = [
-        Listed(**structs.asdict(topic), new=topic.born_at > new_after and topic.total_posts > 0, trend=[])
-        for topic in reader.topics(snapshot.snapshot_id)
-    ]
-    shown = _ordered(topics, sort)[offset : offset + limit]
-    start = trend_start(snapshot)
-    timeline = reader.timeline(
-        row.stream, [topic.topic_id for topic in shown], start, snapshot.window_end, TREND_POINTS
-    )
-    return Top(
-        stream=row.stream,
-        snapshot=snapshot,
-        comparable=any(topic.burst is not None for topic in topics),
-        bursting=sum(topic.bursting for topic in topics),
-        new=sum(topic.new and not topic.bursting for topic in topics),
-        trend_start=start,
-        topics=[structs.replace(topic, trend=timeline.topics[topic.topic_id].new_posts) for topic in shown],
-    )
+    return Listing(reader, reader.stream(stream), at).page(sort, limit, offset)
+
+
+class Listing:
+    """A snapshot's topics, read once."""
+
+    def __init__(self, reader: Reader, stream: StreamRow, at: datetime | None) -> None:
+        self._reader = reader
+        self._stream = stream.stream
+        self._snapshot = snapshot = snapshot_at(reader, stream, at)
+        self.topics: list[Listed] = []
+        """Largest first, without their trends."""
+        if snapshot:
+            new_after = _new_after(stream, snapshot)
+            self.topics = [
+                Listed(**structs.asdict(topic), new=topic.born_at > new_after and topic.total_posts > 0, trend=[])
+                for topic in reader.topics(snapshot.snapshot_id)
+            ]
+
+    def page(self, sort: Sort, limit: int, offset: int = 0) -> Top:
+        if self._snapshot is None:
+            return Top(self._stream, None, False, 0, 0, None, [])
+        shown = _ordered(self.topics, sort)[offset : offset + limit]
+        start, end = trend_start(self._snapshot), self._snapshot.window_end
+        series = self._reader.timeline(self._stream, [each.topic_id for each in shown], start, end, TREND_POINTS).topics
+        return Top(
+            stream=self._stream,
+            snapshot=self._snapshot,
+            comparable=any(topic.burst is not None for topic in self.topics),
+            bursting=sum(topic.bursting for topic in self.topics),
+            new=sum(topic.new and not topic.bursting for topic in self.topics),
+            trend_start=start,
+            topics=[structs.replace(topic, trend=series[topic.topic_id].new_posts) for topic in shown],
+        )
 
 
 def _new_after(stream: StreamRow, snapshot: SnapshotRow) -> datetime:

@@ -1,14 +1,14 @@
 """The dashboard's pages. Each function gives the values for the template of its name."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from ...models.values import BURST_THRESHOLD
 from ...storage import Reader
-from ...storage.rows import SnapshotRow
+from ...storage.rows import SnapshotRow, StoryRow, TopicRow
 from ..views import period, search
-from ..views.top import Sort, top
+from ..views.top import Listing, Sort
 from ..views.topic import with_history
 from ..views.watches import watches
 from . import figures
@@ -34,19 +34,15 @@ def overview(
 ) -> Context:
     frame = frame_of(site, stream, at)
     reader, name = site.reader, frame.stream.stream
-    listed = top(reader, name, frame.at, sort, PAGE_LENGTH, offset)
+    listing = Listing(reader, frame.stream, frame.at)
+    listed = listing.page(sort, PAGE_LENGTH, offset)
     context = {"frame": frame, "top": listed, "sort": sort, "offset": offset, "span": span, "length": PAGE_LENGTH}
     if listed.snapshot is None:
         return context
     end = listed.snapshot.window_end
-    cards = (listed if (sort, offset) == ("now", 0) else top(reader, name, end, limit=_CARDS)).topics[:_CARDS]
+    cards = listing.page("now", _CARDS).topics
     since = frame.since(span or frame.usual_span, end)
-    # What has burst says more about a period than what is always large.
-    largest = reader.stories(name, since, end, 2 * COLOURS)
-    largest.sort(key=lambda story: (story.peak_burst or 0) < BURST_THRESHOLD)
-    charted = {each.topic_id: each for each in [*cards, *(story.topic for story in largest)]}
-    # A topic that is live goes by the label that it has in the table.
-    charted |= {each.topic_id: each for each in [*listed.topics, *cards] if each.topic_id in charted}
+    charted = _charted(cards, reader.stories(name, since, end, 2 * COLOURS), listing.topics)
     return {
         **context,
         "cards": cards,
@@ -56,6 +52,14 @@ def overview(
         "changes": reader.events(name, end, ["born", "merged", "retired"], _EVENTS),
         "watches": watches(reader, name, end),
     }
+
+
+def _charted(cards: Sequence[TopicRow], largest: Sequence[StoryRow], live: Sequence[TopicRow]) -> dict[int, TopicRow]:
+    """The cards, then what has burst, which says more about a period than what is always large."""
+    ranked = sorted(largest, key=lambda story: (story.peak_burst or 0) < BURST_THRESHOLD)
+    charted = {each.topic_id: each for each in [*cards, *(story.topic for story in ranked)]}
+    # A topic that is live goes by the label that it has in the table.
+    return charted | {each.topic_id: each for each in live if each.topic_id in charted}
 
 
 def _neighbours(reader: Reader, snapshot: SnapshotRow) -> list[datetime | None]:

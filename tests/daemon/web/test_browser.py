@@ -23,7 +23,8 @@ def errors():
 
 
 @pytest.fixture
-def page(browser, errors):
+def page(browser, errors, serve):
+    """It takes `serve` so as to close before the servers do, which it would otherwise go on polling."""
     context = browser.new_context(
         viewport={"width": 1280, "height": 800}, permissions=["clipboard-read", "clipboard-write"]
     )
