@@ -1,29 +1,25 @@
 """How well the terms of a list go together, and the choice of the `cohesive` list by that."""
 
-import math
-
 import numpy as np
 
 from .cooccurrence import Cooccurrence, Pairs, cell
 from .corpus import Texts
 from .jit import Array, inline, kernel
-from .ranking import log_count
+from .ranking import ROUNDING, log_count
 
 MEASURES = ("umass", "pmi", "npmi", "nz")
 UMASS, PMI, NPMI, NZ = range(len(MEASURES))
 
-_ROUNDING = 1e-9
 _UNIT = 1 << 30
 _GONE = 1 << 50
-# Stands for log 0: the NPMI that it gives is -1 to well within a unit.
-_NEVER = -1e15
-_SMALL = 4096
+# A pair seen this often is as sure as any.
+_OFTEN = 255
 
 
 @inline
 def _npmi(log_both: float, log_a: float, log_b: float, log_texts: float) -> float:
     surprise = log_texts - log_both
-    return (log_both + log_texts - log_a - log_b) / surprise if surprise > _ROUNDING else 1.0
+    return (log_both + log_texts - log_a - log_b) / surprise if surprise > ROUNDING else 1.0
 
 
 @inline
@@ -65,20 +61,18 @@ def measure(pairs: Pairs, lists: Array, positions: Array, texts: int, logs: Arra
 
 @kernel
 def _prune(
-    pairs: Pairs, lists: Array, positions: Array, texts: int, discount: float, logs: Array, scratch: Array, kept: Array
+    pairs: Pairs, lists: Array, positions: Array, texts: int, trust: Array, logs: Array, scratch: Array, kept: Array
 ) -> None:
-    """Affinities are NPMI + 1 in whole `_UNIT`s, so that ties are exact and the search for the worst has no branch."""
-    log_texts, width = log_count(texts), scratch.shape[1]
-    discounted, term_logs, sums = logs[0], logs[1], scratch[-1]
+    """Affinities are in whole `_UNIT`s, so that ties are exact and the search for the worst has no branch."""
+    log_texts, width, sums = log_count(texts), scratch.shape[1], scratch[-1]
     for group in range(len(lists)):
-        at, length = positions[group], _look_up(pairs, lists[group], term_logs)
+        at, length = positions[group], _look_up(pairs, lists[group], logs)
         for a in range(np.uint64(length if length > kept.shape[1] else 0)):
             scratch[a, a] = 0
             for b in range(a):
                 both = pairs.together[group, cell(at[a], at[b])]
-                log_both = discounted[np.uint64(both)] if both < _SMALL else math.log(both - discount)
-                value = _npmi(log_both, term_logs[a], term_logs[b], log_texts)
-                scratch[a, b] = scratch[b, a] = np.int64(value * _UNIT + 0.5 + _UNIT)
+                worth = _npmi(log_count(both), logs[a], logs[b], log_texts) + 1
+                scratch[a, b] = scratch[b, a] = np.int64(trust[np.uint64(min(both, _OFTEN))] * worth + 0.5)
         for b in range(width):
             sums[b] = 0 if 0 < b < length else _GONE
         for a in range(length):
@@ -102,13 +96,13 @@ def _prune(
 def prune(pairs: Pairs, lists: Array, positions: Array, texts: int, discount: float, length: int) -> Array:
     """The indices [groups, length] of the terms to keep among each group's candidates, `lists` [groups, candidates].
 
-    The term with the lowest sum of NPMI with the others goes, the later one in a tie, until few enough remain. The
-    first always stays. Pair counts are lessened by `discount`, since a pair seen once says little about new posts.
+    The term with the lowest sum of affinities with the others goes, the later one in a tie, until few enough remain.
+    The first always stays. A pair seen in n texts has the affinity (1 - discount^n) (NPMI + 1): the chance that it is
+    seen again, times what it is then worth.
     """
-    logs, counts = np.full((2, _SMALL), _NEVER), np.arange(_SMALL) - discount
-    np.log(counts, out=logs[0], where=counts > 0)
+    trust = (1 - discount ** np.arange(_OFTEN + 1)) * _UNIT
     kept, scratch = np.empty((len(lists), length), np.int64), np.zeros((lists.shape[1] + 1,) * 2, np.int64)
-    _prune(pairs, lists.copy(), positions.copy(), texts, discount, logs, scratch, kept)
+    _prune(pairs, lists.copy(), positions.copy(), texts, trust, np.empty(lists.shape[1]), scratch, kept)
     return kept
 
 

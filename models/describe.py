@@ -12,10 +12,10 @@ from .jit import Array
 from .ranking import rank
 from .values import LIST_LENGTH, Ranking
 
-CANDIDATES = 30
+CANDIDATES = 32
 """How many terms a `cohesive` list of ten is chosen from. Longer lists have more in proportion."""
-PAIR_DISCOUNT = 1.0
-"""Taken from every pair's count while choosing a `cohesive` list."""
+PAIR_DISCOUNT = 0.5
+"""While choosing a `cohesive` list, each text that holds a pair multiplies the doubt about it by this."""
 
 
 class Lists(NamedTuple):

@@ -16,8 +16,12 @@ from .values import RANKINGS, Ranking
 
 COHESIVE, NORM, SDW, SDWTS, CHI = map(RANKINGS.index, ("cohesive", "norm", "sdw", "sdwts", "chi"))
 
-# A lone topic holds every term at just its expected rate. This orders such a list by count.
-_TIE_BREAK = 1e-9
+# A candidate for `cohesive` scores (c - COUNT_DISCOUNT) (log(c / expected) + LIFT_OFFSET). A term seen once is no
+# evidence, and the offset favours terms that are frequent enough to be seen together again.
+COUNT_DISCOUNT = 0.9
+LIFT_OFFSET = 1.5
+
+ROUNDING = 1e-9
 _LOGS = np.log(np.maximum(np.arange(4096), 1))
 
 
@@ -114,11 +118,12 @@ def _rank(
             excess = max(count * whole - size * topical, 0.0)
             margins = size * (whole - size) * topical * (whole - topical)
             chi = whole * excess * excess
-            cohesive = count * (log_count(counts.counts[i]) - log_frequency + topics.rarities[m, k] + _TIE_BREAK)
+            lift = log_count(counts.counts[i]) - log_frequency + topics.rarities[m, k]
+            cohesive = (count - COUNT_DISCOUNT) * (lift + LIFT_OFFSET) if lift > -ROUNDING else -1.0
             enters = (phi > floors[NORM]) | (sdw > floors[SDW]) | (sdwts > floors[SDWTS])
             if not (enters | (chi > floors[CHI] * margins) | (cohesive > floors[COHESIVE])):
                 continue
-            found = (cohesive if cohesive > 0 else -1.0, phi, sdw, sdwts, chi / margins if excess > 0 else -1.0)
+            found = (cohesive, phi, sdw, sdwts, chi / margins if excess > 0 else -1.0)
             for ranking in range(len(found)):
                 if found[ranking] > floors[ranking]:
                     start = ((np.int64(k) * vocabularies + np.int64(m)) * len(found) + ranking) * width

@@ -64,16 +64,16 @@ def plain_scores(posts, vocabularies, m, k):
         if a * d > b * c:
             scores["chi"][v] = whole * (a * d - b * c) ** 2 / ((a + b) * (c + d) * (a + c) * (b + d))
         if a * len(tokens) >= frequency[v] * size[k]:
-            scores["cohesive"][v] = a * math.log(a * len(tokens) / (frequency[v] * size[k]))
+            scores["cohesive"][v] = (a - 0.9) * (math.log(a * len(tokens) / (frequency[v] * size[k])) + 1.5)
     return scores
 
 
-def plain_npmi(sets, a, b, discount=0.0):
+def plain_npmi(sets, a, b):
     def share(*terms):
         return sum(each.issuperset(terms) for each in sets) / len(sets)
 
-    both = share(a, b) - discount / len(sets)
-    if both <= 0 or both == 1:
+    both = share(a, b)
+    if both in (0, 1):
         return 1 if both == 1 else -1
     return math.log(both / (share(a) * share(b))) / -math.log(both)
 
@@ -94,7 +94,8 @@ def plain_coherence(sets, terms):
 
 
 def plain_cohesive(sets, terms):
-    affinity = {frozenset(pair): plain_npmi(sets, *pair, PAIR_DISCOUNT) for pair in combinations(terms, 2)}
+    together = {frozenset(pair): sum(each.issuperset(pair) for each in sets) for pair in combinations(terms, 2)}
+    affinity = {pair: (1 - PAIR_DISCOUNT**n) * (plain_npmi(sets, *pair) + 1) for pair, n in together.items()}
     while len(terms) > 10:
         sums = {a: round(sum(affinity[frozenset((a, b))] for b in terms if b != a), 8) for a in terms[:0:-1]}
         terms.remove(min(sums, key=sums.get))
