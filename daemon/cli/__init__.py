@@ -1,5 +1,7 @@
 """The command line. A command's module imports what is slow to load inside the command, so that help is quick."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -45,6 +47,9 @@ def topicd() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A failure that the user can put right is one line and a non-zero exit."""
+    # Collecting garbage while the libraries load, and again at exit, is a third of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Posts hold every script, and a terminal's encoding may not.
         sys.stdout.reconfigure(errors="backslashreplace")
