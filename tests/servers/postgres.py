@@ -71,7 +71,8 @@ class Postgres(Server):
         return self.url(name)
 
     def close(self):
-        # A killed server would leave its shared memory behind.
+        # The quickest way out that leaves no shared memory behind.
+        self.stop_signal = signal.SIGQUIT
         if self.running:
             self.stop()
         super().close()

@@ -104,10 +104,10 @@ class Server:
             self.wait_until(self.answers, "it to answer")
         return self
 
-    def wait_until(self, condition, what="the condition", timeout=DEADLINE):
+    def wait_until(self, condition, what="the condition", timeout=DEADLINE, interval=0.1):
         """Like `wait_until`, but gives up as soon as the process ends, and shows the end of its log."""
         try:
-            return wait_until(lambda: condition() or self._require_running(), what, timeout)
+            return wait_until(lambda: condition() or self._require_running(), what, timeout, interval)
         except (TimeoutError, ChildProcessError) as error:
             raise type(error)(f"{type(self).__name__}: {error}\n{self.log[-4000:]}") from None
 

@@ -1,0 +1,61 @@
+"""Erasure while the daemon runs, judged by the bytes of the store's files."""
+
+import pytest
+
+from .backlog import START, STEP, Backlog
+
+FIRST = START + 10 * STEP
+
+
+def notice(post):
+    return {"delete": {"status": {"id_str": post["id"], "user_id_str": "1"}}}
+
+
+def traces(directory, post):
+    """The files that hold the post's id, author or text. Its words alone may stay, in published lists."""
+    secrets = [post[key].encode() for key in ("id", "author", "text")]
+    return [path.name for path in directory.glob("topicd.db*") if any(each in path.read_bytes() for each in secrets)]
+
+
+@pytest.fixture
+def backlog(kafka, topicd, sqlite_url):
+    backlog = Backlog.of(30, kafka, topicd, sqlite_url)
+    # Ids and authors that are found in a file's bytes only where they are meant.
+    for post in backlog.posts:
+        post |= {"id": f"77{int(post['id']):08}77", "author": f"author-of-{post['id']}-only"}
+    return backlog
+
+
+def examples(backlog):
+    """Posts whose text is stored, and is no other post's."""
+    ids = {post_id for (post_id,) in backlog.query("SELECT post_id FROM topic_examples")}
+    texts = "\n".join(post["text"] for post in backlog.posts)
+    return [post for post in backlog.posts if post["id"] in ids and texts.count(post["text"]) == 1]
+
+
+def test_what_is_erased_in_a_running_daemon_stays_out_of_every_file(backlog, kafka, topicd, tmp_path):
+    backlog.feed(until=FIRST + STEP * 0.7)
+    daemon = backlog.start()
+    backlog.wait_for(daemon, FIRST)
+    by_notice, by_id, by_author, kept, *_ = examples(backlog)
+    unpublished, yet_to_come = backlog.posts[backlog.fed - 1], backlog.posts[backlog.fed + 200]
+    erased = [by_notice, by_id, by_author, unpublished, yet_to_come]
+    assert all(traces(tmp_path, post) for post in (by_notice, by_id, by_author, kept))
+
+    for option, post in [("post", by_id), ("author", by_author), ("post", unpublished)]:
+        topicd("forget", "--db", backlog.db, f"--{option}", post["id" if option == "post" else "author"])
+        assert not traces(tmp_path, post), "forget reported success too soon"
+    kafka.produce(backlog.topic, [notice(by_notice), notice(yet_to_come)], partition=0)
+    daemon.wait_until(lambda: daemon.metric("records_total", outcome="deletion") == 2, "the notices")
+    daemon.wait_until(lambda: not traces(tmp_path, by_notice), "the notice's post to leave the files")
+
+    # The restart reads the unpublished posts again, and a producer that repeats itself sends the others.
+    daemon.kill()
+    kafka.produce(backlog.topic, erased[:3])
+    backlog.feed()
+    backlog.wait_for(daemon.start())
+    assert [traces(tmp_path, post) for post in erased] == [[]] * len(erased)
+    stored = {post_id for (post_id,) in backlog.query("SELECT post_id FROM post_topics")}
+    due = {post["id"] for post, time in zip(backlog.posts, backlog.times, strict=True) if time < backlog.end}
+    assert due - stored == {post["id"] for post in erased}
+    assert traces(tmp_path, kept)

@@ -1,0 +1,6 @@
+from .kills import kill_repeatedly
+
+
+def test_kills_in_a_backlog_lose_no_post_and_count_none_twice(kafka, topicd, db_url):
+    figures = kill_repeatedly(kafka, topicd, db_url, kills=4)
+    assert figures["places in the backlog that it restarted from"] > 1
