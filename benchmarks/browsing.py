@@ -39,7 +39,8 @@ PATHS = [
     *("/api/stories?since=24h", "/api/stories", "/api/search?q=chile", "/api/timeline?ids=1,2,3", "/api/watches"),
 ]
 COMMANDS = ["top", "top --since 24h", "show 7", "search chile"]
-STEPS = 600
+WARMING = 300
+STEPS = 500
 ROUNDS = 3
 BROWSING = {"nobody": None, "a page a second": 1.0, "pages without a pause": 0.0}
 
@@ -77,8 +78,7 @@ def browsing(url: str, pause: float | None) -> Iterator[None]:
     process = multiprocessing.get_context("spawn").Process(target=browse, args=(url, pause))
     process.start()
     try:
-        # Until it has started and, if it never pauses, has used the burst that a daemon allows.
-        time.sleep(6)
+        time.sleep(3)
         yield
         assert process.is_alive(), "browsing failed"
     finally:
@@ -100,15 +100,17 @@ def time_steps(db: str, minutes: list[tuple[datetime, list[Post]]], pause: float
                 writer.commit(batch)
             return time.perf_counter() - began
 
-        run(minutes[:60])
+        run(minutes[:1])
         with browsing(url, pause):
-            return run(minutes[60:])
+            # The first steps fill the window, and let browsing use up the burst that a daemon allows.
+            run(minutes[1:WARMING])
+            return run(minutes[WARMING:])
 
 
 def time_slowdown(folder: Path) -> None:
     posts = simulate(datetime(2024, 3, 1, tzinfo=UTC))
     groups = groupby(posts, lambda post: post.created_at.replace(second=0, microsecond=0))
-    minutes = [(start, list(group)) for start, group in islice(groups, 60 + STEPS)]
+    minutes = [(start, list(group)) for start, group in islice(groups, WARMING + STEPS)]
     rounds = [
         [time_steps(f"sqlite:///{folder}/{turn}-{pause}.db", minutes, pause) for pause in BROWSING.values()]
         for turn in range(ROUNDS)

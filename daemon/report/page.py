@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ...models.coherence import NPMI
 from ...models.corpus import WORD
 from ..views.wording import plain
-from ..web.charts import COLOURS, _levels
+from ..web.charts import COLOURS, round_levels
 from .comparison import COLUMNS, best_counts, by_model, by_ranking
 from .study import Run, Study
 
@@ -43,7 +43,7 @@ def _plot(lines: Sequence[tuple[int, Sequence[tuple[float, float]]]]) -> Plot | 
     if not (every := [point for _, points in lines for point in points]):
         return None
     xs, ys = zip(*every, strict=True)
-    across, up = _levels(0, max(*xs, 4)), _levels(min(ys), max(*ys, min(ys) + 0.01))
+    across, up = round_levels(0, max(*xs, 4)), round_levels(min(ys), max(*ys, min(ys) + 0.01))
 
     def x(value: float) -> float:
         return round(100 * value / across[-1], 2)

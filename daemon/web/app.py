@@ -1,6 +1,7 @@
 """The routes, and what a failure looks like on each."""
 
 import logging
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -29,7 +30,7 @@ from .rendering import render
 from .workers import Busy, Workers
 
 DAEMON_CORES = 0.1
-"""The share of one core that browsing may take from a daemon."""
+"""The share of one core that browsing may take from a daemon that has work."""
 
 Answer = Callable[[Request, Mapping[str, str]], Response]
 
@@ -38,7 +39,7 @@ _log = logging.getLogger(__name__)
 
 def application(reader: Reader, probes: Probes | None, stream: str | None, own_host: str | None) -> ASGIApp:
     """Answers only GET and HEAD. `own_host` is the name that it listens on, if that is loopback."""
-    workers = Workers(threads=2, cores=DAEMON_CORES if probes else 2)
+    workers = Workers(DAEMON_CORES if probes else math.inf)
     site = Site(reader, stream, probes.readiness if probes else None)
 
     def route(path: str, answer: Answer) -> Route:

@@ -52,7 +52,7 @@ def stacked(times: Sequence[datetime], layers: Sequence[Layer], spell: Callable[
     columns = [list(accumulate(value or 0 for value in point)) for point in points]
     low = min(0, *(column[0] for column in columns))
     high = max(least, *(column[-1] for column in columns))
-    levels = _levels(low, high)
+    levels = round_levels(low, high)
 
     def y(value: float) -> float:
         return round(100 - 100 * (value - levels[0]) / (levels[-1] - levels[0]), 1)
@@ -76,7 +76,7 @@ def _read(value: float | None, spell: Callable[[float], str]) -> str:
     return "–" if value is None else spell(value) if value else ""
 
 
-def _levels(low: float, high: float) -> list[float]:
+def round_levels(low: float, high: float) -> list[float]:
     """Round values, at most six, from at or below `low` to at or above `high`."""
     unit = 10.0 ** math.floor(math.log10((high - low) / 4))
     gap = next(unit * factor for factor in (1, 2, 5, 10) if (high - low) / (unit * factor) <= 4.5)

@@ -4,12 +4,14 @@ import threading
 from asyncio import Semaphore, sleep, wrap_future
 from collections.abc import Callable
 from concurrent.futures import Future
-from time import monotonic, thread_time
+from time import monotonic, process_time, thread_time
 from typing import TypeVar
 
 Result = TypeVar("Result")
 
 MAX_WAITING = 64
+_THREADS = 2
+_IDLE_CORES = 0.05
 
 
 class Busy(Exception):
@@ -17,18 +19,20 @@ class Busy(Exception):
 
 
 class Workers:
-    """Does a few jobs at a time, and over the long run uses at most `cores` of processor time.
+    """Does two jobs at a time, and uses at most `cores` of processor time while the rest of the process has work.
 
     Inside the daemon, whatever Python does for a page it does not do for the stream. Jobs run at full speed
     until they have used `burst` seconds more than their share; after that each waits for the share to catch up.
     """
 
-    def __init__(self, threads: int, cores: float, burst: float = 2.0) -> None:
-        self._turns = Semaphore(threads)
+    def __init__(self, cores: float, burst: float = 2.0) -> None:
+        self._turns = Semaphore(_THREADS)
         self._cores = cores
         self._burst = burst
         self._waiting = 0
         self._repaid_at = 0.0
+        self._spent = 0.0
+        self._last_look = monotonic(), process_time()
 
     async def do(self, job: Callable[[], Result]) -> Result:
         if self._waiting >= MAX_WAITING:
@@ -37,20 +41,34 @@ class Workers:
         try:
             async with self._turns:
                 await sleep(self._repaid_at - self._burst / self._cores - monotonic())
-                result: Future[Result] = Future()
-                result.set_running_or_notify_cancel()
-                # Not a pool's thread, which the process would wait for at exit, though the database were frozen.
-                threading.Thread(target=self._run, args=(job, result), name="request", daemon=True).start()
-                return await wrap_future(result)
+                result, seconds = await wrap_future(_on_thread(job))
+                self._charge(seconds)
+                return result.result()
         finally:
             self._waiting -= 1
 
-    def _run(self, job: Callable[[], Result], result: Future[Result]) -> None:
+    def _charge(self, seconds: float) -> None:
+        self._spent += seconds
+        then, others_then = self._last_look
+        # The time of neither the jobs nor this thread, which is the event loop's.
+        now, others = self._last_look = monotonic(), process_time() - thread_time() - self._spent
+        if others - others_then > _IDLE_CORES * (now - then):
+            self._repaid_at = max(self._repaid_at, now) + seconds / self._cores
+
+
+def _on_thread(job: Callable[[], Result]) -> Future[tuple[Future[Result], float]]:
+    """What became of the job, and the processor time that it took even if it failed."""
+    result: Future[Result] = Future()
+    ended: Future[tuple[Future[Result], float]] = Future()
+    ended.set_running_or_notify_cancel()
+
+    def run() -> None:
         try:
-            try:
-                value = job()
-            finally:
-                self._repaid_at = max(self._repaid_at, monotonic()) + thread_time() / self._cores
-            result.set_result(value)
+            result.set_result(job())
         except Exception as error:
             result.set_exception(error)
+        ended.set_result((result, thread_time()))
+
+    # Not a pool's thread, which the process would wait for at exit, though the database were frozen.
+    threading.Thread(target=run, name="request", daemon=True).start()
+    return ended

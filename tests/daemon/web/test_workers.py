@@ -1,50 +1,55 @@
 import asyncio
 import threading
-import time
 
 import pytest
 
 from topicd.daemon.web.workers import MAX_WAITING, Busy, Workers
 
 
-def spin(seconds=0.02):
-    while time.thread_time() < seconds:
-        pass
+def pauses(monkeypatch, burst, daemon_cores):
+    """How long each of three jobs of 20 ms is told to wait, on clocks that only the jobs and the waits move."""
+    waits, jobs = [], []
 
-
-def pauses(workers, jobs, monkeypatch):
-    """How long each job is told to wait, by a clock that moves only in those waits."""
-    waits = []
+    def now():
+        return 1000 + sum(waits) + sum(jobs)
 
     async def sleep(seconds):
         waits.append(max(seconds, 0))
 
     async def work():
-        for _ in range(jobs):
-            await workers.do(spin)
+        workers = Workers(cores=0.1, burst=burst)
+        for _ in range(3):
+            await workers.do(lambda: jobs.append(0.02))
 
-    monkeypatch.setattr("topicd.daemon.web.workers.sleep", sleep)
-    monkeypatch.setattr("topicd.daemon.web.workers.monotonic", lambda: 1000 + sum(waits))
+    stand_ins = {
+        "sleep": sleep,
+        "monotonic": now,
+        "process_time": lambda: sum(jobs) + daemon_cores * now(),
+        "thread_time": lambda: 0.02 * (threading.current_thread().name == "request"),
+    }
+    for name, stand_in in stand_ins.items():
+        monkeypatch.setattr(f"topicd.daemon.web.workers.{name}", stand_in)
     asyncio.run(work())
     return waits
 
 
 def test_jobs_within_the_burst_do_not_wait(monkeypatch):
-    assert pauses(Workers(1, cores=0.1, burst=2), 3, monkeypatch) == [0, 0, 0]
+    assert pauses(monkeypatch, burst=2, daemon_cores=1) == [0, 0, 0]
 
 
-def test_past_the_burst_each_job_waits_until_the_last_has_had_only_its_share(monkeypatch):
-    first, *later = pauses(Workers(1, cores=0.1, burst=0), 3, monkeypatch)
+def test_past_the_burst_jobs_get_only_their_share_of_a_working_daemon(monkeypatch):
+    assert pauses(monkeypatch, burst=0, daemon_cores=1) == pytest.approx([0, 0.2, 0.2])
 
-    assert first == 0
-    assert min(later) >= 0.199
+
+def test_an_idle_daemon_holds_no_job_back(monkeypatch):
+    assert pauses(monkeypatch, burst=0, daemon_cores=0.01) == [0, 0, 0]
 
 
 def test_a_job_past_the_queue_is_refused_and_the_rest_finish():
     released = threading.Event()
 
     async def crowd():
-        workers = Workers(2, cores=1)
+        workers = Workers(cores=1)
         queued = [asyncio.create_task(workers.do(released.wait)) for _ in range(MAX_WAITING)]
         await asyncio.sleep(0)
         with pytest.raises(Busy):
