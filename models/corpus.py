@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .jit import Array
+from .jit import Array, kernel
 from .strings import Strings
 
 # A token's kind. The first three are indices into `values.VOCABULARIES`; cashtags count as hashtags.
@@ -45,11 +45,29 @@ class TermCounts(NamedTuple):
     beta: Array  # float64 [vocabularies]: the smoothing of a topic's term distribution
 
 
+@kernel
+def _fill_spans(starts: Array, lengths: Array, indices: Array) -> None:
+    at = np.uint64(0)
+    for span in range(len(starts)):
+        for i in range(np.uint64(lengths[span])):
+            indices[at + i] = starts[span] + np.int64(i)
+        at += np.uint64(lengths[span])
+
+
 def spans(starts: Array, lengths: Array) -> Array:
     """The indices `start:start + length` of each span, one after another."""
-    ends = np.cumsum(lengths)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+    indices = np.empty(lengths.sum(), np.int64)
+    _fill_spans(starts, lengths, indices)
+    return indices
 
 
 def token_indices(texts: Texts, which: Array) -> Array:
     return spans(texts.starts[which], texts.lengths[which])
+
+
+def distinct(values: Array) -> Array:
+    """The distinct values that are not negative, ascending. Several times faster than `np.unique`."""
+    ordered = np.sort(values[values >= 0])
+    keep = np.ones(len(ordered), bool)
+    keep[1:] = ordered[1:] != ordered[:-1]
+    return np.asarray(ordered[keep])

@@ -1,10 +1,16 @@
 """How kernels are compiled, and the array types that they take."""
 
+import sys
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.dispatcher import Dispatcher
+from numba.core.extending import _Intrinsic
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -16,12 +22,23 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
 
 
+@cache
+def _fingerprint(module: str) -> int:
+    """A checksum of the module's source, and of those that it has imported compiled functions from."""
+    values = vars(sys.modules[module]).values()
+    others = {each.__module__ for each in values if isinstance(each, Dispatcher | _Intrinsic)} - {module}
+    ours = sorted(name for name in others if name.startswith(__package__))
+    return zlib.crc32(Path(sys.modules[module].__file__ or "").read_bytes() + str([*map(_fingerprint, ours)]).encode())
+
+
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and cache it on disk.
 
     Kernels run without reference counting, which would otherwise cost two atomic operations for each array in
     each call. So they cannot allocate: the caller passes in results and scratch space.
     """
+    # numba notices a change to the kernel's own file only, and would keep the old code of a helper from another.
+    function.__qualname__ += f"_{_fingerprint(function.__module__):08x}"
     return cast(F, numba.njit(cache=True, _nrt=False, no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 

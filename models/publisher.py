@@ -7,19 +7,20 @@ import numpy as np
 
 from . import snapshot
 from .coherence import MEASURES
-from .corpus import WORD
+from .corpus import WORD, distinct
 from .describe import Describer
 from .jit import Array
 from .sampler import Sampler
 from .state import Archive
 from .tracking import labels, sources
-from .tracking.bursts import RECENT_STEPS, burst_scores
+from .tracking.bursts import RECENT_STEPS, burst_scores, corroborated
 from .tracking.census import Ages, Census, take_census
 from .tracking.examples import typicality
-from .tracking.signatures import sign
+from .tracking.postings import tally
+from .tracking.signatures import Signatures
 from .tracking.watches import measure_watch
 from .values import Config, Placements, Post, Snapshot, Watch
-from .window import FIRST, GONE, PostRows, Window, milliseconds, part
+from .window import ABSENT, FIRST, GONE, PostRows, Window, milliseconds, part
 
 
 class Publisher:
@@ -36,13 +37,13 @@ class Publisher:
             scores[added.roles == FIRST] = typicality(sampler, texts, new) * certainty
             self._archive.galleries.consider(posts, numbers, added.times, scores)
         known = np.zeros(len(texts.lengths), np.float32)
-        older = np.unique(added.texts[(added.texts < len(known) - len(new)) & (numbers > 0)]).astype(np.int64)
+        older = distinct(added.texts[(added.texts < len(known) - len(new)) & (numbers > 0)]).astype(np.int64)
         known[new], known[older] = certainty, sampler.certainty(texts, older)
         topics, chances = numbers.astype(object), known[added.texts].astype(np.float64).round(4).astype(object)
         topics[numbers == 0] = chances[numbers == 0] = None
         return Placements(posts, topics.tolist(), chances.tolist(), sampler.mixed[added.texts].tolist())
 
-    def publish(self, first: int, new: int, end: datetime) -> Snapshot:
+    def publish(self, first: int, new: int, end: datetime, signatures: Signatures) -> Snapshot:
         """The snapshot of the posts from row `first` on, of which the last `new` are new."""
         config, window, sampler, stories = self._config, self._window, self._sampler, self._archive.stories
         posts, texts = part(window.posts, slice(first, None)), window.texts
@@ -51,10 +52,11 @@ class Publisher:
         ages = Ages(milliseconds(end), config.step // timedelta(milliseconds=1), max(min(RECENT_STEPS, steps // 2), 1))
         census = take_census(posts, slots, len(sampler.live), ages)
         new_posts = np.bincount(slots[len(slots) - new :], minlength=len(sampler.live))
-        bursts = burst_scores(census.voices, census.voices.sum(axis=0))
-        counts = sampler.term_counts()
-        lists = self.describer.describe(counts, texts)
-        labels.relabel(stories.by_slot, sign(counts), window.lexicons.terms)
+        recent = (posts.times >= ages.end - ages.recent * ages.step) & (posts.roles == FIRST) & (posts.texts != ABSENT)
+        lately = tally(texts, posts.texts[recent].astype(np.int64), len(sampler.frequency))
+        bursts = burst_scores(corroborated(census.voices, signatures, lately, sampler.frequency), census.voices.sum(axis=0))
+        lists = self.describer.describe(sampler.term_counts(), texts)
+        labels.relabel(stories.by_slot, signatures, window.lexicons.terms)
         stories.follow_bursts(bursts)
         due = sources.due(stories.by_slot, census, new_posts, config.step / config.window)
         npmi = lists.coherence[sampler.live, WORD, self.describer.rankings.index("norm"), MEASURES.index("npmi")]

@@ -16,7 +16,7 @@ from .strings import pack
 from .tracking.learner import STREAM, Learner
 from .tracking.watches import rewatch
 from .values import OUTCOMES, Config, Inference, Placements, Post, Snapshot, StateChanges, Step
-from .window import ABSENT, COPY, GONE, Intake, Window, milliseconds
+from .window import ABSENT, COPY, Intake, Window, milliseconds
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -126,14 +126,14 @@ class Tracker:
             yield snapshot
 
     def _fit(self, posts: list[Post], rows: slice, new: Array, end: datetime) -> tuple[Snapshot, Placements]:
-        archive, first = self._archive, int((self._window.posts.roles != GONE).argmax())
+        archive, first = self._archive, self._window.first()[0]
         with self._stage("sample"):
-            certainty, resampled = self._learner.learn(new, rows, first, (self.config.seed, archive.head.steps))
-            archive.resampled(np.concatenate(resampled))
+            lesson = self._learner.learn(new, rows, first, archive.head.steps)
+            archive.resampled(lesson.changed)
             archive.stories.christen(np.flatnonzero(self._sampler.live).tolist(), end)
         with self._stage("snapshot"):
-            placements = self._publisher.place(posts, rows, new, certainty)
-            snapshot = self._publisher.publish(first, len(posts), end)
+            placements = self._publisher.place(posts, rows, new, lesson.certainty)
+            snapshot = self._publisher.publish(first, len(posts), end, lesson.signatures)
             archive.ended(snapshot.events)
         return snapshot, placements
 

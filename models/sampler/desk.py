@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus import Texts
 from ..jit import Array, inline
 from ..strings import mix
 from .priors import Priors
@@ -16,13 +15,15 @@ BACKGROUND = 0
 MULTI = 0
 
 # Rows of `Desk.vectors`.
-AUTHOR, SHARES, SINGLE, FRESH, COLUMNS = range(5)
+AUTHOR, SHARES, SINGLE, FRESH, COLUMNS, _SPARE = range(6)
+# Columns of `Desk.rates`.
+_BASE, _GAIN = range(2)
 
 TOKEN = np.dtype(
     [
         ("row", np.uint32),
         ("vocabulary", np.uint32),
-        ("unigram", np.float32),
+        ("surprise", np.float32),
         ("beta", np.float32),
         ("background_beta", np.float32),
         ("base", np.float32),
@@ -45,28 +46,32 @@ class State(NamedTuple):
 
 
 class Desk(NamedTuple):
-    totals: Array  # float64 [vocabularies, slots]: tokens, with this thread's changes
-    placed: Array  # float64 [vocabularies]: the sum of each row of `totals`
+    totals: Array  # int64 [vocabularies, slots]: tokens, with this thread's changes
+    placed: Array  # int64 [vocabularies]: the sum of each row of `totals`
+    sizes: Array  # int64 [vocabularies]: the text's tokens
+    rates: Array  # float32 [vocabularies, 2]: (1 - pi) / (background tokens + prior), and pi
     scales: Array  # float32 [vocabularies, slots]: 1 / (total + prior) for a topic, else 0
     tokens: Array  # TOKEN [length]
-    counts: Array  # float32 [length, slots]: a row for each distinct term
-    vectors: Array  # float32 [5, slots]
+    counts: Array  # float32 [length + 1, slots]: a row for each distinct term
+    vectors: Array  # float32 [6, slots]
     proposal: Array  # int16 [length]
-    tally: Array  # int32 [vocabularies + 2, slots]: zero between uses
+    tally: Array  # int32 [vocabularies + 1, slots]: zero between uses
     used: Array  # int16 [slots]: the topics of a multi-topic text
     random: Array  # uint64 [1]
 
 
 def new_desk(vocabularies: int, slots: int, length: int) -> Desk:
     return Desk(
-        totals=np.zeros((vocabularies, slots)),
-        placed=np.zeros(vocabularies),
+        totals=np.zeros((vocabularies, slots), np.int64),
+        placed=np.zeros(vocabularies, np.int64),
+        sizes=np.zeros(vocabularies, np.int64),
+        rates=np.zeros((vocabularies, 2), np.float32),
         scales=aligned(vocabularies, slots),
         tokens=np.zeros(length, TOKEN),
-        counts=aligned(length, slots),
-        vectors=aligned(COLUMNS + 1, slots),
+        counts=aligned(length + 1, slots),
+        vectors=aligned(_SPARE + 1, slots),
         proposal=np.zeros(length, np.int16),
-        tally=np.zeros((vocabularies + 2, slots), np.int32),
+        tally=np.zeros((vocabularies + 1, slots), np.int32),
         used=np.zeros(slots, np.int16),
         random=np.zeros(1, np.uint64),
     )
@@ -80,44 +85,66 @@ def uniform(desk: Desk) -> np.float32:
 
 
 @inline
-def lay_out(desk: Desk, state: State, priors: Priors, texts: Texts, text: int) -> None:
-    """Fetch what the text needs. Equal terms are adjacent in it, and share a row."""
-    start = np.uint64(texts.starts[text])
+def lay_out(desk: Desk, state: State, priors: Priors, terms: Array) -> None:
+    """Fetch what a text needs. Equal terms are adjacent in it, and share a row."""
     row, previous = -1, np.uint32(0xFFFFFFFF)
-    for i in range(np.uint64(texts.lengths[text])):
-        term = np.uint32(texts.terms[start + i])
-        if term != previous:
-            row, previous = row + 1, term
-            fetch(state.terms, term, desk.counts, np.uint64(row))
-        token = desk.tokens[i]
-        token.row, token.vocabulary = row, state.vocabulary[term]
-        prior = priors.vocabularies[token.vocabulary]
-        token.unigram = (np.float32(state.terms.uses[term]) - np.float32(priors.rarity)) * prior.unit
-        token.beta = prior.beta + prior.mass * token.unigram
-        token.background_beta = prior.background_beta + prior.background_mass * token.unigram
+    for m in range(len(desk.sizes)):
+        desk.sizes[m] = 0
+    for i in range(len(terms)):
+        term = np.uint32(terms[i])
+        row, previous = row + (term != previous), term
+        fetch(state.terms, term, desk.counts, np.uint64(row))
+        token, m = desk.tokens[i], state.vocabulary[term]
+        prior = priors.vocabularies[m]
+        unigram = (np.float32(state.terms.uses[term]) - np.float32(priors.rarity)) * prior.unit
+        token.row, token.vocabulary, token.surprise = row, m, np.float32(1) / unigram
+        token.beta = prior.beta + prior.mass * unigram
+        token.background_beta = prior.background_beta + prior.background_mass * unigram
+        desk.sizes[m] += 1
 
 
 @inline
-def count_token(desk: Desk, priors: Priors, i: int, slot: int, change: int) -> None:
-    token = desk.tokens[i]
-    m, k = token.vocabulary, np.uint16(slot)
+def count_token(desk: Desk, i: int, slot: int, change: int) -> None:
+    """Leaves `placed`, `scales` and `rates` to the caller."""
+    token, k = desk.tokens[i], np.uint16(slot)
     desk.counts[token.row, k] += np.float32(change)
-    desk.placed[m] += change
-    desk.totals[m, k] += change
+    desk.totals[token.vocabulary, k] += change
+
+
+@inline
+def rescale(desk: Desk, priors: Priors, m: int, slot: int) -> None:
+    k = np.uint16(slot)
     desk.scales[m, k] = priors.live[k] / (np.float32(desk.totals[m, k]) + priors.vocabularies[m].total)
 
 
 @inline
-def weigh_token(desk: Desk, priors: Priors, i: int) -> None:
+def rerate(desk: Desk, priors: Priors, m: int) -> None:
+    prior, placed, background = priors.vocabularies[m], desk.placed[m], desk.totals[m, BACKGROUND]
+    unit = np.float32(1) / (np.float32(placed) + prior.topical + prior.background)
+    rate = (np.float32(background) + prior.background) * unit
+    desk.rates[m, _BASE] = rate / (np.float32(background) + prior.background_total)
+    desk.rates[m, _GAIN] = (np.float32(placed - background) + prior.topical) * unit
+
+
+@inline
+def count_text(desk: Desk, priors: Priors, slots: Array, length: int, choice: int, change: int) -> None:
+    """Put a text that is in the model into the desk's counts (+1), or take it out (-1)."""
+    for i in range(length):
+        count_token(desk, i, slots[i], change)
+    for i in range(length if choice == MULTI else 0):
+        rescale(desk, priors, desk.tokens[i].vocabulary, slots[i])
+    for m in range(len(desk.placed)):
+        desk.placed[m] += change * desk.sizes[m]
+        rescale(desk, priors, m, choice)
+
+
+@inline
+def weigh_token(desk: Desk, i: int) -> None:
     """Set the token's `base`, (1 - pi) phiB(w), and `gain`, pi. Both are relative to its unigram probability."""
     token = desk.tokens[i]
-    m = token.vocabulary
-    prior = priors.vocabularies[m]
-    placed, background = np.float32(desk.placed[m]), np.float32(desk.totals[m, BACKGROUND])
-    unit = np.float32(1) / ((placed + prior.topical + prior.background) * token.unigram)
-    chance = (desk.counts[token.row, BACKGROUND] + token.background_beta) / (background + prior.background_total)
-    token.base = (background + prior.background) * chance * unit
-    token.gain = (placed - background + prior.topical) * unit
+    seen = desk.counts[token.row, BACKGROUND] + token.background_beta
+    token.base = desk.rates[token.vocabulary, _BASE] * seen * token.surprise
+    token.gain = desk.rates[token.vocabulary, _GAIN] * token.surprise
 
 
 @inline

@@ -6,7 +6,9 @@ import numpy as np
 
 from ..corpus import Texts
 from ..jit import Array, inline, kernel
-from .desk import AUTHOR, MULTI, SINGLE, Desk, State, count_token, draw, lay_out, row_sum, uniform
+from .desk import (
+    AUTHOR, MULTI, SINGLE, Desk, State, count_text, count_token, draw, lay_out, rerate, rescale, row_sum, uniform,
+)
 from .moves import (
     correction_bound,
     draw_token,
@@ -19,7 +21,7 @@ from .moves import (
     weigh_single,
 )
 from .priors import Priors
-from .table import NOWHERE, fetch, move
+from .table import NOWHERE, anticipate, fetch, move
 
 LONG_TEXT = 64
 """A longer text is multi-topic if the model allows: a proposal for all its tokens at once would never be accepted."""
@@ -43,10 +45,20 @@ def _likeliest(desk: Desk) -> int:
 
 
 @inline
+def _draw_topic(desk: Desk, old: int, mass: np.float32) -> int:
+    """Most texts stay where they are, and then need no search."""
+    if old > 0:
+        if uniform(desk) * mass < desk.vectors[SINGLE, old]:
+            return old
+        desk.vectors[SINGLE, old] = 0
+    return draw(desk, SINGLE, uniform(desk) * row_sum(desk, SINGLE)) or old or NOWHERE
+
+
+@inline
 def _accept(desk: Desk, priors: Priors, slots: Array, length: int, old: int, new: int) -> bool:
     """The Metropolis-Hastings step that makes up for the counts having been frozen within the text."""
     chance = np.float32(1) - uniform(desk)
-    if chance <= 1 - correction_bound(desk, priors, length):
+    if chance <= 1 - correction_bound(desk, priors, length, new):
         return True
     gained = log_correction(desk, priors, desk.proposal, length) if new != NOWHERE else 0.0
     lost = log_correction(desk, priors, slots, length) if old != NOWHERE else 0.0
@@ -57,6 +69,8 @@ def _accept(desk: Desk, priors: Priors, slots: Array, length: int, old: int, new
 def _redraw(desk: Desk, priors: Priors, plan: Plan, visit: int, slots: Array, old: int, retype: bool) -> int:
     """Draw the whole text again, as it is off the desk's counts. Leaves its slots in `proposal`; returns its choice."""
     length, greedy = len(slots), len(plan.certainty) > 0
+    for m in range(len(desk.placed)):
+        rerate(desk, priors, m)
     multis = desk.vectors[AUTHOR, MULTI]
     singles = row_sum(desk, AUTHOR) - multis
     long = length > LONG_TEXT and priors.multi > 0
@@ -75,7 +89,7 @@ def _redraw(desk: Desk, priors: Priors, plan: Plan, visit: int, slots: Array, ol
         plan.certainty[visit] = desk.vectors[SINGLE, new] / mass * (single / (single + chatter))
         new = new if new and desk.vectors[SINGLE, new] / mass * single > chatter else NOWHERE
     else:
-        new = (draw(desk, SINGLE, uniform(desk) * mass) or NOWHERE) if point < multi + single else NOWHERE
+        new = _draw_topic(desk, old, mass) if point < multi + single else NOWHERE
     if new > 0:
         propose_single(desk, length, new)
     elif new == NOWHERE:
@@ -95,18 +109,18 @@ def _refine(desk: Desk, priors: Priors, length: int) -> tuple[int, int]:
     for i in range(np.uint64(length)):
         topical, used = enter(desk, desk.proposal[i], topical, used)
     for i in range(np.uint64(length)):
-        count_token(desk, priors, i, desk.proposal[i], -1)
+        m = desk.tokens[i].vocabulary
+        count_token(desk, i, desk.proposal[i], -1)
+        desk.placed[m] -= 1
+        rescale(desk, priors, m, desk.proposal[i])
+        rerate(desk, priors, m)
         topical, used = leave(desk, desk.proposal[i], topical, used)
         desk.proposal[i] = draw_token(desk, priors, i, topical, used)[0]
         topical, used = enter(desk, desk.proposal[i], topical, used)
-        count_token(desk, priors, i, desk.proposal[i], 1)
+        count_token(desk, i, desk.proposal[i], 1)
+        desk.placed[m] += 1
+        rescale(desk, priors, m, desk.proposal[i])
     return empty_urn(desk, used), used
-
-
-@inline
-def _count_text(desk: Desk, priors: Priors, slots: Array, length: int, change: int) -> None:
-    for i in range(np.uint64(length)):
-        count_token(desk, priors, i, slots[i], change)
 
 
 @inline
@@ -114,17 +128,16 @@ def _visit(desk: Desk, state: State, priors: Priors, texts: Texts, plan: Plan, v
     """Resample one text on the desk. Leaves its slots in `proposal`, and returns its choice."""
     text, length = plan.which[visit], len(slots)
     choice = state.choices[text]
-    lay_out(desk, state, priors, texts, text)
     only_multi = priors.multi > 0 and (priors.single == 0 or length > LONG_TEXT)
     retype = choice != MULTI if only_multi else uniform(desk) < plan.retype
     if choice != MULTI or retype:
         fetch(state.authors, texts.authors[text], desk.vectors, AUTHOR)
         if choice != NOWHERE:
             desk.vectors[AUTHOR, choice] -= 1
-            _count_text(desk, priors, slots, length, -1)
+            count_text(desk, priors, slots, length, choice, -1)
         choice = _redraw(desk, priors, plan, visit, slots, choice, retype)
         if choice != NOWHERE:
-            _count_text(desk, priors, desk.proposal, length, 1)
+            count_text(desk, priors, desk.proposal, length, choice, 1)
     else:
         for i in range(np.uint64(length)):
             desk.proposal[i] = slots[i]
@@ -171,6 +184,10 @@ def sweep(desk: Desk, state: State, priors: Priors, texts: Texts, plan: Plan) ->
         if length == 0:
             continue
         slots, terms = state.slots[start : start + length], texts.terms[start : start + length]
+        lay_out(desk, state, priors, terms)
+        following = plan.which[min(visit + 1, len(plan.which) - 1)]
+        for term in texts.terms[texts.starts[following] : texts.starts[following] + texts.lengths[following]]:
+            anticipate(state.terms, np.uint32(term))
         choice = _visit(desk, state, priors, texts, plan, visit, slots)
         noted = _note(plan.changes, noted, -1 - texts.authors[text], state.choices[text], choice)
         state.choices[text] = choice
@@ -187,8 +204,10 @@ def sweep(desk: Desk, state: State, priors: Priors, texts: Texts, plan: Plan) ->
 def predict(desk: Desk, state: State, priors: Priors, texts: Texts, chances: Array) -> None:
     """Fill `chances` [texts, slots] with the posterior of unseen texts' one topic. Slot 0 stands for none."""
     desk.vectors[AUTHOR] = 0
+    for m in range(len(desk.placed)):
+        rerate(desk, priors, m)
     for text in range(len(texts.lengths)):
-        lay_out(desk, state, priors, texts, text)
+        lay_out(desk, state, priors, texts.terms[texts.starts[text] : texts.starts[text] + texts.lengths[text]])
         single, mass = weigh_single(desk, priors, texts.lengths[text], 0.0)
         fits = single / (single + priors.chatter) if texts.lengths[text] else 0.0
         for slot in range(chances.shape[1]):
@@ -212,3 +231,17 @@ def count(desk: Desk, state: State, texts: Texts, which: Array, totals: Array, c
             topical, used = enter(desk, slot, topical, used)
         move(state.authors, texts.authors[text], NOWHERE if change > 0 else choice, choice if change > 0 else NOWHERE)
         state.main[text], state.mixed[text] = empty_urn(desk, used), used > 1
+
+
+@kernel
+def holding(state: State, texts: Texts, marks: Array, found: Array) -> int:
+    """Note the texts that use a marked slot, and return how many they are."""
+    so_many = 0
+    for text in range(len(texts.lengths)):
+        marked = marks[state.choices[text]]
+        if state.choices[text] == MULTI:
+            for slot in state.slots[texts.starts[text] : texts.starts[text] + texts.lengths[text]]:
+                marked |= marks[slot]
+        found[np.uint64(so_many)] = text
+        so_many += marked & (texts.lengths[text] > 0)
+    return so_many

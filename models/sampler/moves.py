@@ -1,5 +1,7 @@
 """The probabilities of the text on a desk, as a single-topic and as a multi-topic text."""
 
+from typing import Any
+
 import numpy as np
 
 from ..jit import Array, inline
@@ -23,8 +25,23 @@ from .simd import LANES, load, splat, store, total
 # A token's factor lies within about 1e-5 and 1e5, so float32 holds the product of this many.
 _RESCALE_EVERY = 6
 _HUGE = 1e280
-# Rows of `Desk.tally`, after one for each vocabulary.
-_IN_TEXT, _IN_RUN = -1, -2
+# The row of `Desk.tally` after one for each vocabulary.
+_IN_TEXT = -1
+
+
+@inline
+def _factor(desk: Desk, i: np.uint64, scale: np.float32, shift: np.float32) -> tuple[Any, ...]:
+    """What `_evaluate` needs to give `scale * (base + gain * phi_k(w)) + shift` for each topic k."""
+    weigh_token(desk, i)
+    token = desk.tokens[i]
+    gain = token.gain * scale
+    return token.row, token.vocabulary, splat(gain), splat(gain * token.beta), splat(token.base * scale + shift)
+
+
+@inline
+def _evaluate(desk: Desk, factor: tuple[Any, ...], block: int) -> Any:
+    row, m, slope, offset, base = factor
+    return (load(desk.counts, row, block) * slope + offset) * load(desk.scales, m, block) + base
 
 
 @inline
@@ -41,16 +58,16 @@ def weigh_single(desk: Desk, priors: Priors, length: int, singles: float) -> tup
     scale, mass = 1 / (singles + priors.preference), np.float32(1)
     for first in range(0, length, _RESCALE_EVERY):
         scale = min(max(scale * mass, 1 / _HUGE), _HUGE)
-        rescale = np.float32(1) / mass
-        for i in range(np.uint64(first), np.uint64(min(first + _RESCALE_EVERY, length))):
-            weigh_token(desk, priors, i)
-            token = desk.tokens[i]
-            row, m, gain = token.row, token.vocabulary, token.gain * rescale
-            base, slope, offset = splat(token.base * rescale), splat(gain), splat(gain * token.beta)
-            rescale = np.float32(1)
+        unit = np.float32(1) / mass
+        last = min(first + _RESCALE_EVERY, length) - 1
+        for i in range(first, last + 1, 2):
+            # Two tokens in one pass over the slots. An odd one out is paired with a factor of 1.
+            one = _factor(desk, np.uint64(i), unit, np.float32(0))
+            two = _factor(desk, np.uint64(min(i + 1, last)), np.float32(i < last), np.float32(i == last))
+            unit = np.float32(1)
             for block in range(0, width, LANES):
-                factor = (load(desk.counts, row, block) * slope + offset) * load(desk.scales, m, block) + base
-                store(vectors, SINGLE, block, load(vectors, SINGLE, block) * factor)
+                both = _evaluate(desk, one, block) * _evaluate(desk, two, block)
+                store(vectors, SINGLE, block, load(vectors, SINGLE, block) * both)
         mass = max(row_sum(desk, SINGLE), np.float32(1e-30))
     return scale * mass, mass
 
@@ -105,7 +122,7 @@ def empty_urn(desk: Desk, used: int) -> int:
 @inline
 def draw_token(desk: Desk, priors: Priors, i: int, topical: int, used: int) -> tuple[int, np.float32]:
     """Draw a slot for a token of a multi-topic text, given the urn. Also returns the sum of all weights."""
-    weigh_token(desk, priors, i)
+    weigh_token(desk, i)
     token, lanes = desk.tokens[i], splat(0)
     row, m, beta = token.row, token.vocabulary, splat(token.beta)
     for block in range(0, desk.vectors.shape[1], LANES):
@@ -156,48 +173,42 @@ def weigh_multi(desk: Desk, priors: Priors, length: int, path: Array, follow: bo
 @inline
 def log_correction(desk: Desk, priors: Priors, slots: Array, length: int) -> float:
     """log of the text's true collapsed probability with these slots, over its probability on frozen counts."""
-    log, ratio, run = 0.0, 1.0, 0
+    log, gained, lost, run = 0.0, 1.0, 1.0, 0
     for i in range(length):
-        token, slot = desk.tokens[i], slots[i]
-        m = token.vocabulary
-        prior = priors.vocabularies[m]
-        if token.row != desk.tokens[run].row:
+        token, slot = desk.tokens[i], np.uint16(slots[i])
+        m, topical = token.vocabulary, slot != BACKGROUND
+        prior, background = priors.vocabularies[m], desk.totals[m, BACKGROUND]
+        before, topical_before = desk.tally[m, BACKGROUND] + desk.tally[_IN_TEXT, m], desk.tally[_IN_TEXT, m]
+        # pi is a count of this kind of token over all tokens; phi is a count of the term over the slot's tokens.
+        kind = desk.placed[m] - background + prior.topical if topical else background + prior.background
+        tokens = desk.placed[m] + prior.topical + prior.background
+        in_slot = desk.totals[m, slot] + (prior.total if topical else prior.background_total)
+        gained *= (kind + (topical_before if topical else before - topical_before)) * tokens * in_slot
+        lost *= kind * (tokens + before) * (in_slot + desk.tally[m, slot])
+        run = run if token.row == desk.tokens[run].row else i
+        if run < i:
+            term = desk.counts[token.row, slot] + (token.beta if topical else token.background_beta)
+            repeats = 0
             for earlier in range(run, i):
-                desk.tally[_IN_RUN, slots[earlier]] = 0
-            run = i
-        if slot == BACKGROUND:
-            kind = desk.tally[m, BACKGROUND] / (desk.totals[m, BACKGROUND] + prior.background)
-            beta, prior_total = token.background_beta, prior.background_total
-        else:
-            kind = desk.tally[_IN_TEXT, m] / (desk.placed[m] - desk.totals[m, BACKGROUND] + prior.topical)
-            beta, prior_total = token.beta, prior.total
-            desk.tally[_IN_TEXT, m] += 1
-        repeats = desk.tally[_IN_RUN, slot] / (desk.counts[token.row, slot] + beta)
-        crowding = desk.tally[m, slot] / (desk.totals[m, slot] + prior_total)
-        drawn = (desk.tally[_IN_TEXT, m] + desk.tally[m, BACKGROUND] - (slot != BACKGROUND)) / (
-            desk.placed[m] + prior.topical + prior.background
-        )
-        ratio *= (1 + kind) * (1 + repeats) / ((1 + crowding) * (1 + drawn))
-        desk.tally[_IN_RUN, slot] += 1
+                repeats += slots[earlier] == slot
+            gained, lost = gained * (term + repeats), lost * term
+        desk.tally[_IN_TEXT, m] += topical
         desk.tally[m, slot] += 1
-        if not 1e-100 < ratio < 1e100:
-            log, ratio = log + np.log(ratio), 1.0
+        if i % 8 == 7:
+            log, gained, lost = log + np.log(gained / lost), 1.0, 1.0
     for i in range(length):
         m = desk.tokens[i].vocabulary
-        desk.tally[m, slots[i]] = desk.tally[_IN_RUN, slots[i]] = desk.tally[_IN_TEXT, m] = 0
-    return float(log + np.log(ratio))
+        desk.tally[m, np.uint16(slots[i])] = desk.tally[_IN_TEXT, m] = 0
+    return float(log + np.log(gained / lost))
 
 
 @inline
-def correction_bound(desk: Desk, priors: Priors, length: int) -> np.float32:
-    """An upper bound on the difference of any two `log_correction`s of the text. Infinite if a term repeats."""
-    if desk.tokens[length - 1].row != length - 1:
+def correction_bound(desk: Desk, priors: Priors, length: int, choice: int) -> np.float32:
+    """How much lower `log_correction` can be for a proposal with this choice than for any other state."""
+    if choice == MULTI or desk.tokens[length - 1].row != length - 1:
         return np.float32(np.inf)
     bound = np.float32(0)
-    for i in range(np.uint64(length)):
-        m = desk.tokens[i].vocabulary
-        bound += np.float32(desk.tally[m, 0]) * priors.vocabularies[m].slack
-        desk.tally[m, 0] += 1
-    for m in range(len(desk.placed)):
-        desk.tally[m, 0] = 0
+    for m in range(len(desk.sizes)):
+        pairs = np.float32(desk.sizes[m] * (desk.sizes[m] - 1) >> 1)
+        bound += pairs * (desk.scales[m, max(choice, 0)] + priors.vocabularies[m].slack)
     return bound

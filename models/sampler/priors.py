@@ -94,7 +94,7 @@ def vocabulary_priors(model: Model, terms: Array, tokens: Array) -> Array:
             *(background_beta, background_mass, background_total),
             *(weight * rate, weight * (1 - rate)),
             1 / (count - model.rarity * size),
-            1 / min(total, background_total) + 1 / least_kind + 1 / weight,
+            (rate < 1) / background_total + 1 / least_kind + 1 / weight,
         )
     return priors
 

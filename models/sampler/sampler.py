@@ -14,7 +14,7 @@ from .priors import FULL, Model, Priors, activity, vocabulary_priors
 from .simd import LANES
 from .table import NOWHERE, Counts
 
-RETYPE = 0.125
+RETYPE = 1 / 16
 """Weighing the other type costs several times a visit, and a text's type settles long before its topic does."""
 _ROUND = 32_768
 """Tokens that each thread samples between two merges. Fewer would not pay for the hand-over."""
@@ -30,8 +30,10 @@ class Sampler:
     def __init__(self, model: Model = FULL, vocabularies: int = 2, threads: int = 1) -> None:
         self.model = model
         self.live = np.zeros(LANES, bool)
-        self.totals = np.zeros((vocabularies, LANES))
+        self.totals = np.zeros((vocabularies, LANES), np.int64)
         """Tokens by vocabulary and slot."""
+        self.members = np.zeros(LANES, np.int64)
+        """Texts by main topic, but for slot 0."""
         self._terms, self._authors = Counts(), Counts()
         self._vocabulary = np.zeros(0, np.uint8)
         self.slots, self.choices = np.zeros(0, np.int16), np.zeros(0, np.int16)
@@ -78,6 +80,7 @@ class Sampler:
         if (missing := topics + 1 + int(self.live.sum()) - width) > 0:
             more = -(-max(missing, width // 8) // LANES) * LANES
             self.live, self.totals = np.pad(self.live, (0, more)), np.pad(self.totals, ((0, 0), (0, more)))
+            self.members = np.pad(self.members, (0, more))
             self._terms.widen(width + more)
             self._authors.widen(width + more)
         slots = np.flatnonzero(~self.live)[1 : topics + 1]
@@ -125,13 +128,17 @@ class Sampler:
             texts.authors[which] = authors
             self._authors.use(authors)
 
+    def holding(self, texts: Texts, slots: Array) -> Array:
+        """The texts that are, or have a token, in one of these slots."""
+        # The last entry is NOWHERE's.
+        marks, found = np.zeros(len(self.live) + 1, bool), np.empty(len(texts.lengths) + 1, np.int64)
+        marks[slots] = True
+        return found[: gibbs.holding(self.state, texts, marks, found) if len(slots) else 0]
+
     def relabel(self, texts: Texts, target: Array) -> None:
         """Merge each slot into `target[slot]`, or close it if that is NOWHERE, which puts its texts outside."""
         moved = target != np.arange(len(target))
-        choices = np.where(texts.lengths > 0, self.choices[: len(texts.lengths)], NOWHERE)
-        multi = np.flatnonzero(choices == MULTI)
-        touched = np.repeat(multi, texts.lengths[multi])[moved[self.slots[token_indices(texts, multi)]]]
-        which = np.concatenate([np.flatnonzero(np.append(moved, False)[choices]), np.unique(touched)])
+        which = self.holding(texts, np.flatnonzero(moved))
         with self.editing(texts, which):
             self.translate(texts, which, target)
         self.live &= ~moved
@@ -194,7 +201,7 @@ class Sampler:
 
     def term_counts(self, floor: int = 1) -> TermCounts:
         """The topical counts of terms with at least `floor` tokens."""
-        totals = self.totals.astype(np.int64)
+        totals = self.totals.copy()
         totals[:, BACKGROUND] = 0
         priors = self._priors().vocabularies
         beta = priors["total"].astype(np.float64) / np.maximum(self.sizes()[0], 1)
@@ -206,7 +213,12 @@ class Sampler:
         self.choices, self.main, self.mixed = (grown(each, len(texts.lengths)) for each in by_text)
 
     def _count(self, texts: Texts, which: Array, change: int) -> None:
-        gibbs.count(self._desk(0), self.state, texts, which, self.totals, change)
+        if len(which):
+            gibbs.count(self._desk(0), self.state, texts, which, self.totals, change)
+            self._count_members(which, change)
+
+    def _count_members(self, which: Array, change: int) -> None:
+        self.members[1:] += change * np.bincount(self.main[which], minlength=len(self.live))[1:]
 
     def _priors(self) -> Priors:
         model = self.model
@@ -220,11 +232,11 @@ class Sampler:
     def _shares(self, shares: Array | None) -> Array:
         if shares is None:
             shares = self.totals.sum(axis=0)
-            shares += 1 + shares[1:].sum() / (10 * max(self.live.sum(), 1))
+            shares = shares + 1 + shares[1:].sum() / (10 * max(self.live.sum(), 1))
         return np.asarray(shares * self.live / (shares[self.live].sum() or 1))
 
     def _desk(self, thread: int) -> Desk:
-        if self._desks and self._desks[0].counts.shape != (self._longest, len(self.live)):
+        if self._desks and self._desks[0].counts.shape != (self._longest + 1, len(self.live)):
             self._desks.clear()
         while len(self._desks) <= thread:
             self._desks.append(new_desk(*self.totals.shape, self._longest))
@@ -259,9 +271,11 @@ class Sampler:
             plan = gibbs.Plan(which[span], retype, certainty[span], threads > 1, changes[thread])
             return lambda: gibbs.sweep(desks[thread], state, priors, texts, plan)
 
+        self._count_members(which, -1)
         for first in range(0, parts, threads):
             others = [self._pool.submit(run(thread, first + thread)) for thread in range(1, threads)]
             noted = [run(0, first)(), *(each.result() for each in others)]
             self.totals += sum(desk.totals - self.totals for desk in desks)
             for thread in np.flatnonzero(noted):
                 gibbs.apply(state, changes[thread], noted[thread])
+        self._count_members(which, 1)

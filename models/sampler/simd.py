@@ -12,6 +12,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, overload, register_model
 
 from ..jit import Array
@@ -84,6 +85,27 @@ def _total(_: Any, value: Any) -> Any:
     return types.float32(value), build
 
 
+def _above(_: Any, value: Any, floor: Any) -> Any:
+    """A bit for each lane that is above the floor's."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.zext(builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(value, floor), build
+
+
+def _prefetch(_: Any, array: Any, row: Any, column: Any) -> Any:
+    """Start to bring a place in a matrix into the cache."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])
+
+    return types.none(array, row, column), build
+
+
 def _define(function: Callable[[Any, Any], Any], instruction: str) -> None:
     def apply(_: Any, left: Any, right: Any) -> Any:
         def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -101,6 +123,7 @@ _define(operator.add, "fadd")
 _define(operator.mul, "fmul")
 
 if TYPE_CHECKING:
-    load = store = splat = total = Any
+    load = store = splat = total = above = prefetch = lowest_bit = Any
 else:
-    load, store, splat, total = map(intrinsic, (_load, _store, _splat, _total))
+    load, store, splat, total, above, prefetch = map(intrinsic, (_load, _store, _splat, _total, _above, _prefetch))
+    lowest_bit = trailing_zeros

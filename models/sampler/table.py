@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..corpus import distinct
 from ..jit import Array, grown, inline, kernel
-from .simd import LANES, aligned, load, store
+from .simd import LANES, above, aligned, load, lowest_bit, prefetch, splat, store
 
 NOWHERE = -1
 """The slot of what is in no count."""
 CELLS = 8
 """A key with up to this many uses lists the slot of each. Most terms and authors are that rare."""
+_PREFETCHED = 256
+"""Slots of a row. The processor follows a longer one by itself."""
 
 
 class Table(NamedTuple):
@@ -22,23 +25,32 @@ class Table(NamedTuple):
 
 @inline
 def fetch(table: Table, key: int, into: Array, at: int) -> None:
-    """Copy the key's counts to row `at` of `into`."""
-    row = table.rows[key]
+    """Copy the key's counts to row `at` of `into`, whose last row is spoilt."""
+    row, spare = np.uint32(table.rows[key]), np.uint64(len(into) - 1)
     for block in range(0, into.shape[1], LANES):
         store(into, at, block, load(table.dense, row, block))
     if row == 0:
         for cell in range(CELLS):
             slot = table.cells[key, cell]
-            into[at, max(slot, 0)] += np.float32(slot >= 0)
+            into[np.uint64(at) if slot >= 0 else spare, np.uint16(slot if slot >= 0 else cell)] += np.float32(1)
+
+
+@inline
+def anticipate(table: Table, key: int) -> None:
+    """The key's counts will be fetched soon."""
+    row = np.uint32(table.rows[key])
+    prefetch(table.cells, key, 0)
+    for block in range(0, min(table.dense.shape[1], _PREFETCHED), LANES):
+        prefetch(table.dense, row, block)
 
 
 @inline
 def move(table: Table, key: int, old: int, new: int) -> None:
     """Move one use of the key between two slots, either of which may be NOWHERE."""
-    row = table.rows[key]
+    row = np.uint32(table.rows[key])
     if row:
-        table.dense[row, max(old, 0)] -= np.float32(old >= 0)
-        table.dense[row, max(new, 0)] += np.float32(new >= 0)
+        table.dense[row, np.uint16(max(old, 0))] -= np.float32(old >= 0)
+        table.dense[row, np.uint16(max(new, 0))] += np.float32(new >= 0)
         return
     for cell in range(CELLS):
         if table.cells[key, cell] == old:
@@ -54,11 +66,12 @@ def _export(table: Table, floor: int, offsets: Array, slots: Array, counts: Arra
         if table.uses[key] < floor:
             pass
         elif row:
-            for slot in range(1, table.dense.shape[1]):
-                count = np.int32(table.dense[row, np.uint64(slot)])
-                slots[np.uint64(found)] = slot
-                counts[np.uint64(found)] = count
-                found += count > 0
+            for block in range(0, table.dense.shape[1], LANES):
+                lanes = above(load(table.dense, row, block), splat(floor - 1)) & ~np.int64(block == 0)
+                while lanes:
+                    slot = np.uint64(block + lowest_bit(lanes))
+                    slots[np.uint64(found)], counts[np.uint64(found)] = slot, table.dense[row, slot]
+                    found, lanes = found + 1, lanes & (lanes - 1)
         else:
             for cell in range(CELLS):
                 spare[max(table.cells[key, cell], 0)] += 1
@@ -66,7 +79,7 @@ def _export(table: Table, floor: int, offsets: Array, slots: Array, counts: Arra
                 slot = max(table.cells[key, cell], 0)
                 slots[found] = slot
                 counts[found] = spare[slot]
-                found += (slot > 0) & (spare[slot] > 0)
+                found += (slot > 0) & (spare[slot] >= floor)
                 spare[slot] = 0
         offsets[key + 1] = found
 
@@ -88,13 +101,15 @@ class Counts:
         np.add.at(self.table.uses, keys, np.int32(1))
         crowded = keys[(self.table.uses[keys] > CELLS) & (self.table.rows[keys] == 0)]
         if len(crowded):
-            self._promote(np.unique(crowded))
+            self._promote(distinct(crowded))
 
     def release(self, keys: Array) -> None:
         """Note one use less of each. Those uses must be counted NOWHERE."""
         np.subtract.at(self.table.uses, keys, np.int32(1))
         # Half the cells, so that a key at the limit does not change form with every use.
-        rare = np.unique(keys[(self.table.uses[keys] <= CELLS // 2) & (self.table.rows[keys] > 0)])
+        rare = distinct(keys[(self.table.uses[keys] <= CELLS // 2) & (self.table.rows[keys] > 0)])
+        if not len(rare):
+            return
         rows = self.table.rows[rare]
         owner, slots = np.nonzero(self.table.dense[rows])
         counts = self.table.dense[rows[owner], slots].astype(np.int64)
@@ -114,9 +129,9 @@ class Counts:
         self._resize(len(self.table.dense), slots)
 
     def export(self, floor: int = 1) -> tuple[Array, Array, Array]:
-        """Offsets by key, slots and counts of what is counted in slots above 0, for keys of `floor` uses or more."""
+        """Offsets by key, slots and counts of the counts of `floor` or more, in slots above 0."""
         width = self.table.dense.shape[1]
-        room = int(np.minimum(self.table.uses, width).sum()) + 1
+        room = int(self.table.uses.sum()) + 1
         offsets = np.zeros(len(self.table.uses) + 1, np.int64)
         slots, counts = np.empty(room, np.int16), np.empty(room, np.int32)
         _export(self.table, floor, offsets, slots, counts, np.zeros(width, np.int32))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..corpus import Texts, spans, token_indices
+from ..corpus import Texts, distinct, spans, token_indices
 from ..jit import Array
 from ..sampler import NOWHERE, Sampler
 from ..strings import split
@@ -19,11 +19,6 @@ _STORED_POSTS = POST_TYPES._replace(texts=_SERIAL)  # type: ignore[arg-type]
 _DERIVED = "starts", "posts"
 
 
-def _distinct(ids: Array) -> Array:
-    ordered = np.sort(ids)
-    return np.asarray(ordered[np.diff(ordered, prepend=ABSENT) > 0])
-
-
 def _names(lexicon: Lexicon, ids: Array) -> Names:
     return Names(ids.astype(_ID).tobytes(), lexicon.encode(ids))
 
@@ -35,15 +30,15 @@ def pack_posts(window: Window, post_rows: slice, text_rows: slice) -> Posts:
     has_text = (posts.texts != ABSENT) & (posts.roles != GONE)
     serials[has_text] = window.rows.serials[posts.texts[has_text]]
     tokens = window.texts.terms[spans(texts.starts, texts.lengths)]
-    terms = _distinct(tokens)
+    terms = distinct(tokens)
     return Posts(
         posts={name: column.tobytes() for name, column in posts._replace(texts=serials)._asdict().items()},
         texts={name: column.tobytes() for name, column in texts._asdict().items() if name not in _DERIVED},
         tokens=tokens.astype(_ID).tobytes(),
         terms=_names(lexicons.terms, terms),
         vocabularies=window.vocabulary[terms].tobytes(),
-        authors=_names(lexicons.authors, _distinct(np.concatenate([posts.authors, texts.authors]))),
-        links=_names(lexicons.links, _distinct(posts.links)),
+        authors=_names(lexicons.authors, distinct(np.concatenate([posts.authors, texts.authors]))),
+        links=_names(lexicons.links, distinct(posts.links)),
     )
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from ..jit import Array
 from ..values import BURST_THRESHOLD
 from .census import NOW, PAST, RECENT
+from .signatures import Signatures
 
 RECENT_STEPS = 3
 """A story on a thin stream takes a few steps to stand out."""
@@ -14,6 +15,20 @@ DRIFT = 0.25
 """How much a share varies from step to step beyond chance. Without it, any ripple on a heavy stream is significant."""
 CALM = BURST_THRESHOLD / 2
 """An episode lasts until the score falls below this, so that one near the threshold is not many."""
+
+
+def corroborated(voices: Array, signatures: Signatures, lately: Array, frequency: Array) -> Array:
+    """Topics' voices, with a past no smaller than their terms suggest. `lately` are the terms' recent tokens.
+
+    A topic that has just opened, or has inherited another's subject, is missing from older posts that no sweep has
+    reached yet. Its terms are not, whatever topic they were given.
+    """
+    weights = signatures.weights
+    if not weights.any():
+        return voices
+    recent = (weights * lately[signatures.terms] / np.maximum(frequency[signatures.terms], 1)).sum(axis=1)
+    past = np.divide(weights.sum(axis=1) - recent, recent, out=np.zeros(len(recent)), where=recent > 0)
+    return np.column_stack([voices[:, NOW], voices[:, RECENT], np.maximum(voices[:, PAST], voices[:, RECENT] * past)])
 
 
 def burst_scores(voices: Array, totals: Array) -> Array:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..jit import Array
 from ..window import Lexicon
 from .signatures import Signatures
 from .stories import Story
@@ -10,19 +9,25 @@ from .stories import Story
 LABEL_TERMS = 3
 LABEL_CHARACTERS = 40
 _CANDIDATES = 10
+_BEHIND = 0.5
+_FAINT = 0.15
+"""A term with less than this of the first one's weight does not join a label of two."""
 
 
 def relabel(stories: dict[int, Story], signatures: Signatures, terms: Lexicon) -> None:
-    """A label stays while all its terms are among the candidates and it has one of the best three."""
-    slots = list(stories)
-    candidates: Array = signatures.terms[np.array(slots, np.int64), :_CANDIDATES]
-    for story, text in zip(stories.values(), terms.spell(candidates), strict=True):
+    """A term stays in a label until it is well behind the others, and the label while it has one of the best."""
+    slots = np.array(list(stories), np.int64)
+    weights = signatures.weights[slots, :_CANDIDATES]
+    staying = (weights >= _BEHIND * weights[:, LABEL_TERMS - 1, None]).sum(axis=1).tolist()
+    joining = np.maximum((weights >= _FAINT * weights[:, :1]).sum(axis=1), 2).tolist()
+    spelled = terms.spell(signatures.terms[slots, :_CANDIDATES])
+    for story, text, stay, join in zip(stories.values(), spelled, staying, joining, strict=True):
         best = text.split()
-        kept = [term for term in story.label if term in best]
-        if not any(term in best[:LABEL_TERMS] for term in kept):
+        kept = [term for term in story.label if term in best[:stay]]
+        if not any(term in best[:2] for term in kept):
             kept = []
         if len(kept) < LABEL_TERMS:
-            story.label = _complete(kept, best) or story.label
+            story.label = _complete(kept, best[:join]) or story.label
 
 
 def _complete(label: list[str], candidates: list[str]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus import TermCounts
+from ..corpus import TermCounts, spans
 from ..jit import Array, kernel
 
 LENGTH = 24
@@ -12,7 +12,7 @@ LENGTH = 24
 
 class Signatures(NamedTuple):
     terms: Array  # int32 [slots, LENGTH], best first, padded with -1
-    weights: Array  # float32 [slots, LENGTH]: count * log(count / expected), padded with 0
+    weights: Array  # float32 [slots, LENGTH]: (count - 1) * log(count / expected), padded with 0
 
 
 @kernel
@@ -21,9 +21,9 @@ def _sign(counts: TermCounts, rarities: Array, signatures: Signatures) -> None:
         for i in range(np.uint64(counts.offsets[term]), np.uint64(counts.offsets[term + 1])):
             slot, count = np.uint16(counts.topics[i]), counts.counts[i]
             floor = signatures.weights[slot, LENGTH - 1]
-            if count * rarities[slot] <= floor:
+            if (count - 1) * rarities[slot] <= floor:
                 continue
-            weight = (count - 0.9) * (np.log(count / counts.frequency[term]) + rarities[slot])
+            weight = (count - 1) * (np.log(count / counts.frequency[term]) + rarities[slot])
             at = LENGTH - 1
             if weight <= floor:
                 continue
@@ -43,24 +43,15 @@ def sign(counts: TermCounts) -> Signatures:
     return signatures
 
 
-def similarities(signatures: Signatures, power: float) -> Array:
-    """[slots, slots]: the cosine of each two signatures, and 0 on the diagonal."""
-    signatures = signatures._replace(weights=signatures.weights**power)
-    slots, places = np.nonzero(signatures.weights)
-    norms = np.sqrt((signatures.weights**2).sum(axis=1))
+def similarities(signatures: Signatures, power: float) -> tuple[Array, Array, Array]:
+    """The pairs of slots whose signatures share a term, and the cosine of each pair's weights to the given power."""
+    weights = signatures.weights**power
+    slots, places = np.nonzero(weights)
     order = np.argsort(signatures.terms[slots, places], kind="stable")
     slots, places = slots[order], places[order]
-    terms, weights = signatures.terms[slots, places], signatures.weights[slots, places] / norms[slots]
-    result = np.zeros((len(norms), len(norms)), np.float32)
-    _add_products(terms, slots, weights, result)
-    return result
-
-
-@kernel
-def _add_products(terms: Array, slots: Array, weights: Array, result: Array) -> None:
-    first = 0
-    for i in range(len(terms)):
-        first = first if terms[first] == terms[i] else i
-        for j in range(first, i):
-            result[slots[i], slots[j]] += weights[i] * weights[j]
-            result[slots[j], slots[i]] += weights[i] * weights[j]
+    terms, weights = signatures.terms[slots, places], weights[slots, places] / np.linalg.norm(weights, axis=1)[slots]
+    first = terms.searchsorted(terms)
+    earlier = np.arange(len(terms)) - first
+    ones, others = spans(first, earlier), np.repeat(np.arange(len(terms)), earlier)
+    pairs, places = np.unique(slots[ones] << 32 | slots[others], return_inverse=True)
+    return pairs >> 32, pairs & 0xFFFFFFFF, np.bincount(places, weights[ones] * weights[others])

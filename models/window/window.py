@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ..corpus import Texts, token_indices
+from ..corpus import Texts, distinct, token_indices
 from ..jit import Array, grown
 from .admit import BANDS, FIRST, GONE, SAME, Arrivals, Indexes, PostRows, Shelf, TextRows, admit, file_texts
 from .index import ABSENT, Lexicon, insert, new_index
@@ -178,7 +178,7 @@ class Window:
         texts = self._posts.texts[rows]
         texts = texts[texts != ABSENT]
         np.subtract.at(self._texts.posts, texts, np.int32(1))
-        return np.unique(texts[self._texts.posts[texts] == 0]).astype(np.int64)
+        return distinct(texts[self._texts.posts[texts] == 0]).astype(np.int64)
 
     def _point(self, old: Array, new: Array) -> None:
         # The last entry keeps ABSENT as it is.

@@ -136,8 +136,8 @@ def test_long_run_frequencies_match_the_posterior(model, vocabulary, arguments):
 
 
 def without_the_exactness_step(priors):
-    """A bound of zero accepts every proposal for a text that repeats no term."""
-    priors["slack"] = 0
+    """A bound below zero accepts every proposal for a text that repeats no term."""
+    priors["slack"] = -1e6
     return priors
 
 
