@@ -94,7 +94,10 @@ class Month:
                 events.append((last + 1, STREAM, ended, id_, "merged" if survivor else "retired", survivor))
         columns = "topic_id, stream, label, born_at, retired_at, merged_into, story_id, number"
         sql.insert("topics", f"{columns}, first_snapshot_id, last_snapshot_id", topics)
-        sql.run(f"UPDATE topics AS t SET final_posts = {total('last_snapshot_id - first_snapshot_id + 1')}")
+        sql.run(
+            f"""UPDATE topics AS t SET final_posts = {total("last_snapshot_id - first_snapshot_id + 1")},
+            peak_burst = CASE WHEN topic_id % 10 = 0 THEN 7.5 ELSE 1 END WHERE last_snapshot_id IS NOT NULL"""
+        )
         events.sort(key=lambda event: event[0])
         sql.insert("topic_events", "snapshot_id, stream, occurred_at, topic_id, kind, other_topic_id", events)
 

@@ -34,8 +34,9 @@ def has_tombstones(sql: Sql, stream_id: int, kind: str) -> bool:
 def buried(sql: Sql, stream_id: int, kind: str, values: Collection[str]) -> set[str]:
     """Those of the values that have a tombstone."""
     hashed = digests(kind, values)
-    query = """SELECT digest FROM integers(:digests) AS wanted CROSS JOIN tombstones
-        WHERE stream_id = :stream_id AND kind = :kind AND digest = wanted.value"""
+    # As a join, PostgreSQL would go through the whole list for each tombstone until it had statistics.
+    query = """SELECT value FROM integers(:digests) AS wanted WHERE 1 = (
+        SELECT 1 FROM tombstones WHERE stream_id = :stream_id AND kind = :kind AND digest = wanted.value)"""
     found = set(sql.column(query, stream_id=stream_id, kind=kind, digests=hashed))
     return {value for value, digest in zip(values, hashed, strict=True) if digest in found} if found else set()
 

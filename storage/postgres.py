@@ -56,6 +56,7 @@ class Postgres(Database):
         "tuples": """(SELECT (value->>0)::bigint AS a, (value->>1)::bigint AS b, (value->>2)::bigint AS c
             FROM jsonb_array_elements(CAST({} AS jsonb)))""",
     }
+    among = "= ANY (ARRAY{})"
 
     def __init__(self, url: URL, written: str, *, read_only: bool, timeout: float) -> None:
         # The rest of such a password would be taken for the host, and be shown.

@@ -129,6 +129,8 @@ class SnapshotWriter:
             sql.run(
                 """UPDATE topics SET retired_at = :at, last_snapshot_id = :last, final_posts = (
                     SELECT total_posts FROM stored_history WHERE snapshot_id = :last AND topic_id = topics.topic_id
+                ), peak_burst = (
+                    SELECT max(burst) / 100.0 FROM stored_history WHERE topic_id = topics.topic_id
                 ) WHERE topic_id IN integers(:ids)""",
                 at=snapshot.window_end,
                 last=self.snapshot_id,

@@ -29,6 +29,8 @@ class Database(ABC):
     """Goes in front of a value that must leave no trace once it is overwritten."""
     lists: ClassVar[dict[str, str]]
     """Subqueries over a JSON array `{}`, by the name under which statements use them. See `Sql`."""
+    among: ClassVar[str] = "IN {}"
+    """How best to look up each value of such a subquery."""
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator["Sql"]:
@@ -143,5 +145,9 @@ def _parameter(value: Any) -> Any:
 
 @cache
 def _prepared(database: type[Database], statement: str) -> TextClause:
-    lists = database.lists
-    return text(re.sub(rf"\b({'|'.join(lists)})\((:\w+)\)", lambda use: lists[use[1]].format(use[2]), statement))
+    def expand(use: re.Match[str]) -> str:
+        subquery = database.lists[use["name"]].format(use["parameter"])
+        return database.among.format(subquery) if use["among"] else subquery
+
+    uses = rf"\b(?P<among>IN )?(?P<name>{'|'.join(database.lists)})\((?P<parameter>:\w+)\)"
+    return text(re.sub(uses, expand, statement))

@@ -113,12 +113,12 @@ def detail(sql: Sql, topic_id: int, at: datetime | None = None) -> TopicDetail:
     return TopicDetail(topic, _lists(sql, topic), topic_events, list(evidence.examples), sources, merged)
 
 
-def merged_into(sql: Sql, topic_ids: Sequence[int]) -> dict[int, list[int]]:
-    """For each topic, those merged into it directly or by way of others, the latest first."""
-    query = """SELECT topic_id, merged_into FROM topics WHERE merged_into IS NOT NULL
+def merged_into(sql: Sql, topic_ids: Sequence[int], since: int = 0) -> dict[int, list[int]]:
+    """For each topic, those merged into it, directly or not, that lived to see snapshot `since`. The latest first."""
+    query = """SELECT topic_id, merged_into FROM topics WHERE merged_into IS NOT NULL AND last_snapshot_id >= :since
         AND story_id IN (SELECT story_id FROM topics WHERE topic_id IN integers(:ids))
         ORDER BY last_snapshot_id DESC, topic_id"""
-    survivors: dict[int, int] = dict(sql.rows(query, ids=list(topic_ids)))
+    survivors: dict[int, int] = dict(sql.rows(query, ids=list(topic_ids), since=since))
     children: dict[int, list[int]] = {}
     for merged, survivor in survivors.items():
         children.setdefault(survivor, []).append(merged)

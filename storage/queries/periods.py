@@ -1,6 +1,7 @@
 """The stories of a period."""
 
 from datetime import datetime
+from typing import Any
 
 from ..rows import StoryRow, TopicRow
 from ..sql import Sql
@@ -8,16 +9,23 @@ from . import listings
 
 _SAMPLES = 8
 
+# An OR would use neither half of the index.
+_LIVED = """(SELECT * FROM topics WHERE {0} AND last_snapshot_id >= :first AND first_snapshot_id <= :last
+    UNION ALL SELECT * FROM topics WHERE {0} AND last_snapshot_id IS NULL AND first_snapshot_id <= :last) AS t"""
 # A topic's posts in the period are its running total at the end, less that at the start.
-_VOLUMES = """SELECT t.story_id, t.topic_id, t.first_snapshot_id, t.last_snapshot_id,
-    CASE WHEN t.last_snapshot_id <= :last THEN t.final_posts ELSE (
+_POSTS = """CASE WHEN last_snapshot_id <= :last THEN final_posts ELSE (
         SELECT total_posts FROM stored_history WHERE snapshot_id = :last AND topic_id = t.topic_id
-    ) END - CASE WHEN t.first_snapshot_id >= :first THEN 0 ELSE (
+    ) END - CASE WHEN first_snapshot_id >= :first THEN 0 ELSE (
         SELECT total_posts - new_posts FROM stored_history WHERE snapshot_id = :first AND topic_id = t.topic_id
-    ) END AS posts
-    FROM topics AS t WHERE t.first_snapshot_id <= :last AND ({})"""
-_IN_STREAM = "t.stream = :stream AND t.last_snapshot_id >= :first OR t.stream = :stream AND t.last_snapshot_id IS NULL"
-_IN_STORIES = "t.story_id IN integers(:ids) AND coalesce(t.last_snapshot_id, :last) >= :first"
+    ) END"""
+_PEAK = """CASE WHEN first_snapshot_id >= :first AND last_snapshot_id <= :last THEN peak_burst ELSE (
+        SELECT max(burst) / 100.0 FROM stored_history
+        WHERE topic_id = t.topic_id AND snapshot_id BETWEEN :first AND :last
+    ) END"""
+_TOTALS = f"""SELECT story_id, CAST(sum({_POSTS}) AS BIGINT) AS total FROM {_LIVED.format("stream = :stream")}
+    GROUP BY story_id ORDER BY total DESC, story_id LIMIT :limit"""
+_MEMBERS = f"""SELECT story_id, topic_id, first_snapshot_id, last_snapshot_id, {_PEAK} AS peak, {_POSTS} AS posts
+    FROM {_LIVED.format("story_id IN integers(:ids)")} ORDER BY posts DESC, topic_id"""
 
 
 def stories(
@@ -28,29 +36,28 @@ def stories(
     if not first or not last or first.snapshot_id > last.snapshot_id:
         return []
     period = {"stream": stream, "first": first.snapshot_id, "last": last.snapshot_id}
-    query = f"""SELECT story_id, CAST(sum(posts) AS BIGINT) AS total FROM ({_VOLUMES.format(_IN_STREAM)}) AS volumes
-        GROUP BY story_id ORDER BY total DESC, story_id LIMIT :limit"""
-    totals = {story_id: total for story_id, total in sql.rows(query, limit=limit, **period) if total}
-    members: dict[int, list[int]] = {story_id: [] for story_id in totals}
-    lives = {}
-    query = f"{_VOLUMES.format(_IN_STORIES)} ORDER BY posts DESC, topic_id"
-    for story_id, topic_id, born, ended, _ in sql.rows(query, ids=list(totals), **period):
-        members[story_id].append(topic_id)
-        lives[topic_id] = (max(born, first.snapshot_id), min(ended or last.snapshot_id, last.snapshot_id))
-    faces = _near_height(sql, {ids[0]: lives[ids[0]] for ids in members.values()})
-    query = """SELECT story_id, max((
-            SELECT max(burst) FROM stored_history WHERE topic_id = t.topic_id AND snapshot_id BETWEEN :first AND :last
-        )) FROM topics AS t WHERE story_id IN integers(:ids) GROUP BY story_id"""
-    peaks = {story_id: peak and peak / 100 for story_id, peak in sql.rows(query, ids=list(totals), **period)}
+    totals = {story_id: total for story_id, total in sql.rows(_TOTALS, limit=limit, **period) if total}
+    members: dict[int, list[Any]] = {story_id: [] for story_id in totals}
+    for member in sql.rows(_MEMBERS, ids=list(totals), **period):
+        members[member[0]].append(member)
+    faces = _near_height(sql, [topics[0] for topics in members.values()], first.snapshot_id, last.snapshot_id)
     everything = last.total_posts - first.total_posts + first.new_posts
     return [
-        StoryRow(faces[members[story_id][0]], story_id, total, total / everything, peaks[story_id], members[story_id])
-        for story_id, total in totals.items()
+        StoryRow(
+            topic=faces[topics[0].topic_id],
+            story_id=story_id,
+            posts=totals[story_id],
+            share=totals[story_id] / everything,
+            peak_burst=max((each.peak for each in topics if each.peak is not None), default=None),
+            topic_ids=[each.topic_id for each in topics],
+        )
+        for story_id, topics in members.items()
     ]
 
 
-def _near_height(sql: Sql, lives: dict[int, tuple[int, int]]) -> dict[int, TopicRow]:
+def _near_height(sql: Sql, topics: list[Any], first: int, last: int) -> dict[int, TopicRow]:
     """A fading topic's last lists say little, so each is sampled along its life and taken at its largest."""
+    lives = {t.topic_id: (max(t.first_snapshot_id, first), min(t.last_snapshot_id or last, last)) for t in topics}
     wanted = {
         (topic_id, start + (end - start) * sample // _SAMPLES)
         for topic_id, (start, end) in lives.items()

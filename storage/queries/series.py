@@ -79,7 +79,7 @@ def timeline(
     axis = _axis(sql, stream, since, until, points)
     if axis is None:
         return Timeline([], [], [], {topic_id: Series([], [], [], []) for topic_id in topic_ids})
-    members = listings.merged_into(sql, topic_ids) if merged else {}
+    members = listings.merged_into(sql, topic_ids, axis.first.snapshot_id) if merged else {}
     groups = {topic_id: [topic_id, *members.get(topic_id, [])] for topic_id in topic_ids}
     figures = _Figures(sql, axis, {member for group in groups.values() for member in group}, peaks)
     before = axis.first.total_posts - axis.first.new_posts

@@ -77,7 +77,7 @@ INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('snapshots', 'snapshots_by_stream', '40000 20000 1'),
     ('snapshots', 'snapshots_by_time', '40000 20000 1 1'),
     ('topics', 'topics_by_end', '100000 50000 3'),
-    ('topics', 'topics_by_story', '100000 2'),
+    ('topics', 'topics_by_story', '100000 2 1'),
     ('topic_events', 'topic_events_by_snapshot', '200000 100000 5 1'),
     ('topic_events', 'topic_events_by_topic', '200000 3'),
     ('topic_events', 'topic_events_by_other', '50000 2'),

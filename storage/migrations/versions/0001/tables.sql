@@ -59,10 +59,11 @@ CREATE TABLE topics (
     number BIGINT NOT NULL,
     first_snapshot_id BIGINT NOT NULL,
     last_snapshot_id BIGINT,
-    final_posts BIGINT
+    final_posts BIGINT,
+    peak_burst DOUBLE PRECISION
 );
 CREATE INDEX topics_by_end ON topics (stream, last_snapshot_id);
-CREATE INDEX topics_by_story ON topics (story_id);
+CREATE INDEX topics_by_story ON topics (story_id, last_snapshot_id);
 
 CREATE TABLE topic_events (
     event_id {serial},
