@@ -31,6 +31,8 @@ services:
     environment:
       TOPICD_BROKERS: kafka:9092
       TOPICD_TOPIC: posts
+    # Its cursor, from which it resumes.
+    volumes: ["feeder:/var/lib/topicd"]
     depends_on:
       create-topic: { condition: service_completed_successfully }
 
@@ -124,4 +126,4 @@ configs:
   slack_webhook_url:
     content: ${SLACK_WEBHOOK_URL:-unset}
 
-volumes: { kafka: {}, postgres: {}, prometheus: {}, alertmanager: {}, grafana: {} }
+volumes: { feeder: {}, kafka: {}, postgres: {}, prometheus: {}, alertmanager: {}, grafana: {} }
