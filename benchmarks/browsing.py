@@ -33,7 +33,7 @@ from topicd.storage import Batch, Store
 
 PATHS = [
     *("/", "/?at=7d", "/?span=24h", "/?span=all", "/?sort=newest&offset=100"),
-    *("/topics/7", "/topics/7?span=all", "/topics/500", "/stories", "/stories?span=all"),
+    *("/topics/7", "/topics/7?span=all", "/topics/500", "/stories?span=24h", "/stories?span=all"),
     *("/search?q=chile", "/search?q=ba", "/search?q=absent"),
     *("/api/streams", "/api/status", "/api/topics", "/api/topics?limit=200", "/api/topics/7", "/api/events"),
     *("/api/stories?since=24h", "/api/stories", "/api/search?q=chile", "/api/timeline?ids=1,2,3", "/api/watches"),
@@ -65,7 +65,7 @@ def time_reading(db: str, folder: Path) -> None:
 
 
 def browse(url: str, pause: float) -> None:
-    for path in cycle(["/", "/topics/1", "/stories", "/search?q=re"]):
+    for path in cycle(["/", "/topics/1", "/stories?span=24h", "/search?q=re"]):
         fetch(url + path)
         time.sleep(pause)
 

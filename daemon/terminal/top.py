@@ -8,7 +8,7 @@ from rich.text import Text
 from ...storage import Reader
 from ...storage.rows import TopicRow
 from ..settings import format_duration
-from ..views.period import Period
+from ..views.period import Period, stories
 from ..views.search import Found
 from ..views.status import Status
 from ..views.top import Listed, Top, top
@@ -16,13 +16,22 @@ from ..views.wording import count, moment, percent, roughly, score
 from .layout import emit, fitting, sparkline, table, terminal, words, wrapped
 
 _SPARK = 10
+_FEW_TOPICS = 5
 
 
 def print_topics(db: str, stream: str, limit: int = 20) -> None:
-    """Prints the topics of the stream's newest snapshot to standard output, as `topicd top` does."""
+    """Prints the newest snapshot's topics, as `topicd top` does.
+
+    Archives tend to trail off. Where the last window has few topics, the whole stream's largest stories follow.
+    """
     console = terminal()
     with Reader(db) as reader:
-        emit(console, top_lines(console, top(reader, stream, limit=limit)))
+        last = top(reader, stream, limit=limit)
+        emit(console, top_lines(console, last))
+        if len(last.topics) < _FEW_TOPICS:
+            whole = stories(reader, stream, limit=limit)
+            if len(whole.stories) > len(last.topics):
+                emit(console, [Text(), Text("The largest stories of the whole stream:"), *period_lines(console, whole)])
 
 
 def top_lines(console: Console, view: Top, status: Status | None = None) -> Iterator[Text]:
@@ -40,7 +49,7 @@ def top_lines(console: Console, view: Top, status: Status | None = None) -> Iter
         yield from wrapped(console, Text(status.message, "yellow"))
     yield Text()
     if not view.topics:
-        yield Text("No topic has formed in this window.")
+        yield Text("No topic has formed in this window. For earlier ones, see topicd top --help.")
         return
     head = ("ID", "POSTS", "SHARE", "BURST", f"LAST {roughly(snapshot.window_end - view.trend_start)}", "TOPIC")
     yield from _with_terms(console, table(head, [_listed(topic) for topic in view.topics]), view.topics)

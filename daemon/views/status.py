@@ -41,7 +41,7 @@ def _state(stream: StreamRow, newest: SnapshotRow, now: datetime) -> tuple[State
     if stream.origin == "demo":
         return "simulated", "Every post, account and place in this stream is made up."
     if stream.committed_at is None:
-        return "recorded", f"Replayed from files, and ends at {end}."
+        return "recorded", "Replayed from files, so nothing more will come."
     if age <= patience:
         return "live", "Up to date."
     if now - stream.committed_at <= _SLACK:

@@ -100,7 +100,8 @@ def stories(
     frame = frame_of(site, stream)
     chosen = bool(since or until)
     if not chosen and frame.newest:
-        span = span or max(timedelta(days=1), frame.usual_span)
+        usual = ALL_TIME if frame.status.state == "recorded" else max(timedelta(days=1), frame.usual_span)
+        span = span or usual
         since = frame.since(span, frame.newest.window_end)
     view = period.stories(site.reader, frame.stream.stream, since, until, PAGE_LENGTH)
     faces = {story.story_id: story.topic for story in view.stories}

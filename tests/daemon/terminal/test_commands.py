@@ -9,6 +9,7 @@ import unicodedata
 import pytest
 
 from tests.daemon import stores
+from topicd.daemon.terminal.top import print_topics
 
 TOP = """\
 2024-03-01 00:40 UTC · news
@@ -65,6 +66,15 @@ def test_a_period_counts_each_post_once_and_folds_merges_in(run):
         ("3", str(6 * 12 + 3 * 5), "3 4"),
     ]
     assert re.search(r"^ 3 +87 +41% +2 .* harbour quake$", run(*period), re.MULTILINE)
+
+
+def test_a_replay_that_trails_off_ends_with_its_largest_stories_too(run, db, capsys):
+    print_topics(db, "news")
+    last_window, whole_stream = capsys.readouterr().out.split("The largest stories of the whole stream")
+    print_topics(db, stores.HOSTILE_STREAM)
+
+    assert "rain forecast" in whole_stream and "rain forecast" not in last_window
+    assert "whole stream" not in capsys.readouterr().out
 
 
 def test_an_empty_period_says_when_there_are_snapshots(run):
