@@ -105,7 +105,7 @@ class Tracker:
         self._remove(erased[window.rows.lengths[erased] > 0])
         window.erase_texts(erased)
         self._archive.erased(posts, texts)
-        self._archive.galleries.erase(lambda example: example.post_id in post_ids or example.author in authors)
+        self._archive.galleries.erase(lambda each: each.post_id in post_ids or each.original in post_ids or each.author in authors)
         return self._archive.changes()
 
     def infer(self, texts: Sequence[str]) -> list[Inference]:

@@ -110,6 +110,8 @@ class Example(Struct, frozen=True, gc=False):
     author: str
     created_at: datetime
     text: str
+    original: str | None = None
+    """A retweet's text is its original's, and is to be erased with it."""
 
 
 class Source(Struct, frozen=True, gc=False):

@@ -60,7 +60,7 @@ class Gallery(Struct, array_like=True):
 
 
 def _example(post: Post) -> Example:
-    return Example(post.id, post.author, post.created_at, post.text)
+    return Example(post.id, post.author, post.created_at, post.text, post.original)
 
 
 def _faded(then: datetime, now: datetime, window: timedelta) -> float:

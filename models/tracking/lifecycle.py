@@ -49,7 +49,7 @@ def weakest(signatures: Signatures, standing: Standing, target: Array, ceiling: 
     evidence = signatures.weights.sum(axis=1)
     margin = np.where(standing.numbered, P["margin"], 1)
     worth = np.bincount(target, evidence * np.maximum(1, P["boost"] * standing.rise), len(slots)) * margin
-    strong = (worth >= P["per"] * standing.sizes.sum() / ceiling) & (np.bincount(target, evidence, len(slots)) * margin**2 >= P["evid"])
+    strong = (worth >= P["per"] * standing.sizes.sum() / ceiling) & (np.bincount(target, evidence, len(slots)) * margin**2 >= P["evid"] / 12.5 * np.log(10 * standing.sizes.sum() + 10))
     ranked = slots[standing.live & (target == slots)]
     ranked = ranked[np.argsort(-worth[ranked], kind="stable")]
     ranked = ranked[strong[ranked]]

@@ -39,12 +39,12 @@ def _having(tokens: Tokens, hashes: Array) -> Array:
 
 
 class Intake:
-    def __init__(self, config: Config, bits: Mapping[str, int]) -> None:
-        """`bits` gives each watch its place in a post's mask."""
-        self.tokenizer = Tokenizer(config)
+    def __init__(self, config: Config, bits: Mapping[str, int], keep_stopwords: bool = False, longest: int = MAX_POST_TERMS) -> None:
+        """`bits` gives each watch its place in a post's mask. A post of more than `longest` terms is invalid."""
+        self.tokenizer, self._longest = Tokenizer(config, keep_stopwords), longest
         self._drop_terms = _forms(config.drop_terms)
         self._drop_authors = {name.casefold().removeprefix("@") for name in config.drop_authors}
-        self._watches = {bits[name]: _forms(terms) for name, terms in config.watches.items()}
+        self._watches = {bit: _forms(config.watches[name]) for name, bit in bits.items()}
 
     def __call__(self, posts: Sequence[Post], start: int, end: int, lexicons: Lexicons) -> tuple[Arrivals, Array]:
         """The posts as arrivals in the window `[start, end)`, and the vocabulary of each of their terms."""
@@ -55,7 +55,7 @@ class Intake:
         tokens = self.tokenizer([post.text for post in posts], [post.lang for post in posts])
         modelled = np.flatnonzero(tokens.kinds < STOP)
         offsets = np.searchsorted(modelled, tokens.offsets)
-        outcomes = self._refuse(posts, tokens, np.diff(offsets) > MAX_POST_TERMS, times < start)
+        outcomes = self._refuse(posts, tokens, np.diff(offsets) > self._longest, times < start)
         if outcomes.any():
             modelled = modelled[np.repeat(outcomes == MODELLED, np.diff(offsets))]
             offsets = np.searchsorted(modelled, tokens.offsets)
