@@ -14,7 +14,7 @@ from .errors import UserError
 from .formats import Batch, Skip
 from .health import Health
 from .loop import Loop
-from .memory import default_budget
+from .machine import default_budget
 from .metrics import Metrics
 from .settings import Settings, to_stored
 from .sources.ordered import OrderedSource

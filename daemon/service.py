@@ -1,5 +1,6 @@
 """`topicd run`: leads a stream or stands by for it, and starts afresh from the store after each failure."""
 
+import gc
 import logging
 import time
 from contextlib import closing
@@ -17,7 +18,7 @@ from .errors import UserError
 from .formats import Decoder, Options
 from .health import Health
 from .loop import Loop
-from .memory import default_budget
+from .machine import default_budget
 from .metrics import Metrics
 from .settings import Settings, format_duration, inherit, to_stored
 from .sources.kafka import KafkaSource
@@ -54,6 +55,10 @@ class Service:
                 if time.monotonic() - started > _STEADY_SECONDS:
                     backoff.reset()
                 stop.wait(backoff.next())
+            else:
+                continue
+            # The discarded window must be gone before the next is loaded, or there would be two.
+            gc.collect()
 
     def _settings(self) -> Settings:
         stored = self._store.settings(self._stream)

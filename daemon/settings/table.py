@@ -2,7 +2,6 @@
 
 # ruff: noqa: RUF009 (each call makes a dataclass field)
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -12,6 +11,7 @@ from typing import Any, Literal
 
 from ...models.values import MAX_TOPICS, RANKINGS, VOCABULARIES, Config, Ranking, Vocabulary
 from ..errors import UserError
+from ..machine import usable_cores
 from . import services, values
 from .declaration import Group, Setting, setting
 from .values import Address, format_duration, one_of, split, whole_number
@@ -20,10 +20,6 @@ Start = Literal["earliest", "latest"] | datetime
 MAX_WINDOW_STEPS = 10_080
 
 _MODEL = Config()
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _terms(texts: list[str]) -> frozenset[str]:
@@ -149,7 +145,7 @@ class Settings:
         0, Group.MODEL, "N", whole_number(0, 2**63 - 1),
         "Seed of the sampler.", shown="0")
     threads: int = setting(
-        _usable_cores(), Group.MODEL, "N", whole_number(1, 256),
+        usable_cores(), Group.MODEL, "N", whole_number(1, 256),
         "Threads that sample.", shown="the usable cores")
 
     vocabularies: tuple[Vocabulary, ...] = setting(
