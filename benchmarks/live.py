@@ -134,9 +134,7 @@ class Bench:
                 while not (snapshot := reader.snapshot(topic)) or snapshot.window_end.timestamp() < end:
                     time.sleep(0.05)
                 late, cpu = time.time() - end - GRACE, daemon.cpu_seconds() - before
-                print(
-                    f"latency: {snapshot.new_posts:,} new posts readable {late:.2f} s after the grace ({cpu:.2f} s of CPU)"
-                )
+                print(f"latency: {snapshot.new_posts:,} posts readable {late:.2f} s after the grace, CPU {cpu:.2f} s")
             feeding.result()
         daemon.stop()
 

@@ -77,8 +77,7 @@ class Loop:
     def _receive(self, poll: Poll) -> None:
         self.health.beat()
         self._restoring, self._behind = poll.restoring, poll.behind
-        if poll.behind:
-            self.metrics.fall_behind()
+        self.metrics.behind = poll.behind
         if not poll.restoring:
             for delivery in poll.deliveries:
                 self._deletions += delivery.batch.deletions
@@ -134,8 +133,6 @@ class Loop:
         self.metrics.commit(batch.outcomes, snapshots, self.writer.topic_ids)
         if batch.steps:
             self.metrics.wait(False)
-        if self._behind:
-            self.metrics.fall_behind()
         if snapshots:
             newest = snapshots[-1]
             end = f"{newest.window_end:%Y-%m-%dT%H:%M:%SZ}"

@@ -79,6 +79,8 @@ class Metrics:
         self._bursts: Series = []
         self._bursts_until = 0.0
         self._waiting_since: float | None = None
+        self.behind = False
+        """What bursts in a backlog is not news."""
         self._registry.register(self)
         # A counter that first appears at 1 has no increase, so each starts at 0.
         known = {"outcome": OUTCOMES, "kind": EVENT_KINDS, "component": get_args(Component)}
@@ -111,10 +113,6 @@ class Metrics:
         """Whether there are posts that should soon be published."""
         self._waiting_since = (self._waiting_since or self._clock()) if waiting else None
 
-    def fall_behind(self) -> None:
-        """What bursts in a backlog is not news."""
-        self._bursts = []
-
     def commit(self, outcomes: Mapping[Outcome, int], snapshots: list[Snapshot], topic_ids: Mapping[int, int]) -> None:
         for outcome, count in outcomes.items():
             self.count("records_total", outcome, by=count)
@@ -135,7 +133,7 @@ class Metrics:
         series: Series = [("build_info", (self._version,), 1), *self._snapshot]
         series += [(name, (), value) for name, value in self._gauges.items()]
         series += [(name, (), value()) for name, value in self._asked.items()]
-        if self._clock() < self._bursts_until:
+        if not self.behind and self._clock() < self._bursts_until:
             series += self._bursts
         families: dict[str, GaugeMetricFamily] = {}
         for name, values, value in series:

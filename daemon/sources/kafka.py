@@ -57,7 +57,7 @@ class KafkaSource:
         self._asking: Future[Survey] | None = None
         self._ask_at = time.monotonic()
         self._fruitless_seconds = 0.0
-        self._flushed = False
+        self._delivered = False
         self._caught_up_at = EPOCH
 
     def poll(self, ahead: Collection[int]) -> Poll:
@@ -75,7 +75,7 @@ class KafkaSource:
             self._close_consumer()  # The next survey finds out what is left.
         except (errors.KafkaError, MissingTopic, OSError) as error:
             self._fail(error)
-        return self._describe(deliveries, restoring, final)
+        return self._describe(deliveries, restoring and not final, final)
 
     def place(self) -> Place:
         return self._offsets.place()
@@ -99,10 +99,10 @@ class KafkaSource:
             return False
         survey, self._asking = self._asking.result(), None
         self._ask_at = time.monotonic() + SURVEY_SECONDS
-        if self._offsets.rewritten(survey) and not self._flushed and not self._offsets.restoring:
+        if self._offsets.rewritten(survey) and self._delivered:
             # The posts that wait for their step could not be found again after a crash.
             self._close_consumer()
-            self._flushed = True
+            self._delivered = False
             return True
         if self._consumer is None:
             self._open_consumer(survey)
@@ -134,7 +134,6 @@ class KafkaSource:
 
     def _open_consumer(self, survey: Survey) -> None:
         self._offsets.reconcile(survey)
-        self._flushed = False
         if not self._offsets.read or not survey.ends:
             return
         self._consumer = self._connection.open(
@@ -174,6 +173,7 @@ class KafkaSource:
                     consumer.seek(partition, wanted_next)
         self._fruitless_seconds = 0 if deliveries else self._fruitless_seconds + time.monotonic() - started
         if deliveries:
+            self._delivered = True
             self._recover()
         elif self._fruitless_seconds > 3 * TIMEOUT_SECONDS:
             raise errors.KafkaTimeoutError("it holds records, but sends none")
@@ -182,7 +182,8 @@ class KafkaSource:
         def fallback(index: int) -> tuple[str, datetime | None]:
             record = records[index]
             dated = 0 <= record.timestamp < 2**47
-            place = f"{record.topic}-{record.partition}@{record.offset}"
+            # It is also the id of a post that has none, so it must not recur in a topic that is made again.
+            place = f"partition-{record.partition}-offset-{record.offset}-{str(self._offsets.topic_id)[:8]}"
             return place, EPOCH + timedelta(milliseconds=record.timestamp) if dated else None
 
         values = list(map(_VALUE, records[: bisect_left(records, span.end, key=_OFFSET)]))

@@ -18,7 +18,7 @@ class Offsets:
 
     def __init__(self, place: Place, spans: Sequence[Span], metrics: Metrics) -> None:
         self._metrics = metrics
-        self._topic_id = place.topic_id
+        self.topic_id = place.topic_id
         self.read = dict(place.offsets)
         self._again: dict[int, deque[Span]] = {}
         for span in spans:
@@ -29,7 +29,7 @@ class Offsets:
         return bool(self._again)
 
     def place(self) -> Place:
-        return Place(self._topic_id, dict(self.read))
+        return Place(self.topic_id, dict(self.read))
 
     def position(self, partition: int) -> int:
         return self._again[partition][0].start if partition in self._again else self.read[partition]
@@ -66,7 +66,7 @@ class Offsets:
             self.read = dict(survey.starts)
         if not self.read:
             return
-        self._topic_id = survey.topic_id
+        self.topic_id = survey.topic_id
         for number, beginning in survey.beginnings.items():
             if number not in self.read:
                 log.info("kafka: found the new partition %d; reading it from its beginning", number)
@@ -74,7 +74,7 @@ class Offsets:
             self._clamp(number, beginning, survey.ends[number])
 
     def _recreated(self, survey: Survey) -> bool:
-        return bool(self._topic_id and survey.topic_id and self._topic_id != survey.topic_id)
+        return bool(self.topic_id and survey.topic_id and self.topic_id != survey.topic_id)
 
     def _clamp(self, number: int, beginning: int, end: int) -> None:
         lost = max(0, beginning - self.read[number])

@@ -13,6 +13,7 @@ class OrderedSource:
     def __init__(self, batches: Iterable[Batch | None]) -> None:
         self._batches = iter(batches)
         self._ended = False
+        self._behind = True
 
     def poll(self, ahead: Collection[int]) -> Poll | None:
         if self._ended:
@@ -21,6 +22,7 @@ class OrderedSource:
             batch = next(self._batches)
         except StopIteration:
             batch, self._ended = None, True
+        self._behind &= batch is not None or self._ended
         now = datetime.now(UTC)
         return Poll(
             now=now,
@@ -29,7 +31,7 @@ class OrderedSource:
             drained=[] if batch else [0],
             drained_at=now,
             final=self._ended,
-            behind=batch is not None or self._ended,
+            behind=self._behind,
         )
 
     def place(self) -> Place:

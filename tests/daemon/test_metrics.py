@@ -69,8 +69,10 @@ def test_burst_metrics_are_withdrawn(watched, what):
     assert watched.series("topic_burst") and watched.series("watch_burst")
     if what == "silence":
         watched.now += 2
+    elif what == "standby":
+        watched.metrics.follow()
     else:
-        (watched.metrics.follow if what == "standby" else watched.metrics.fall_behind)()
+        watched.metrics.behind = True
     assert watched.series("topic_burst") == watched.series("watch_burst") == {}
 
 

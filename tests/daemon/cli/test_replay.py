@@ -17,7 +17,7 @@ def everything(db):
     return {name: sorted(rows(db, f"SELECT * FROM {name}"), key=repr) for name in relations}
 
 
-def test_the_same_posts_in_any_order_and_files_give_the_same_rows(cli, tmp_path):
+def test_the_same_posts_in_any_order_give_the_same_rows_however_often_they_are_committed(cli, tmp_path, monkeypatch):
     posts = [record(number, number // 4) for number in range(2400)]
     shuffled = random.Random(0).sample(posts, len(posts))
     inputs = [[posts], [posts], [posts[::-1]], [shuffled[:1000], shuffled[1000:]]]
@@ -27,6 +27,7 @@ def test_the_same_posts_in_any_order_and_files_give_the_same_rows(cli, tmp_path)
         db = f"sqlite:///{tmp_path}/{attempt}.db"
         cli("replay", *paths, "--db", db, "--store-posts", "--watch", "sky=comet", "--seed", "7", *SETTINGS)
         results.append(everything(db))
+        monkeypatch.setattr("topicd.daemon.loop.COMMIT_STEPS", attempt + 1)
     assert all(results[0].values()), "every relation has rows to compare"
     assert results[1:] == [results[0]] * 3
 

@@ -92,7 +92,7 @@ def test_a_record_with_only_a_text_takes_its_id_and_time_from_kafka(kafka, read)
     kafka.produce(topic, [b"{broken", {"text": "ferry strike"}])
     reading = read(topic).drain()
     [post] = reading.clock.pending.take_before(datetime.now(UTC))
-    assert (post.id, reading.invalid) == (f"{topic}-0@1", 1)
+    assert post.id.startswith("partition-0-offset-1-") and reading.invalid == 1
     assert post.created_at > before
 
 
