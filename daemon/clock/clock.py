@@ -105,7 +105,7 @@ class Clock:
 
     def ahead(self) -> set[int]:
         """The partitions to pause, because the open step is waiting for others."""
-        if len(self.pending) < READ_AHEAD:
+        if self._restoring or len(self.pending) < READ_AHEAD:
             return set()
         enough = self._first_open_end() + self._grace
         partitions = self._frontiers.partitions

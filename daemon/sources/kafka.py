@@ -99,11 +99,11 @@ class KafkaSource:
             return False
         survey, self._asking = self._asking.result(), None
         self._ask_at = time.monotonic() + SURVEY_SECONDS
-        if self._offsets.rewritten(survey) and self._delivered:
-            # The posts that wait for their step could not be found again after a crash.
+        if self._offsets.rewritten(survey) and (self._delivered or self._consumer):
             self._close_consumer()
-            self._delivered = False
-            return True
+            # The posts that wait for their step could not be found again after a crash.
+            final, self._delivered = self._delivered, False
+            return final
         if self._consumer is None:
             self._open_consumer(survey)
         elif survey.ends.keys() != self._surveys[-1].ends.keys():
@@ -197,9 +197,8 @@ class KafkaSource:
         # Without a survey no partition is drained, and so the clock holds.
         latest = self._surveys[-1] if self._surveys else Survey(EPOCH, None, tuple(read), {}, {}, {})
         if latest.ends:
-            self._metrics.set(
-                "consumer_lag_records", sum(max(0, end - read[each]) for each, end in latest.ends.items())
-            )
+            lag = sum(max(0, end - read[number]) for number, end in latest.ends.items())
+            self._metrics.set("consumer_lag_records", lag)
         return Poll(
             now=now,
             deliveries=deliveries,

@@ -83,6 +83,7 @@ class Rig:
         state = Checkpoint.decode(Checkpoint(clock=self.clock.state()).encode()).clock
         self.clock = Clock(WINDOW, STEP, GRACE, state)
         for span in state.spans:
+            assert span.partition not in self.clock.ahead(), "it would never be read again"
             delivery = Delivery(Batch(self.logs[span.partition][span.start : span.end]), span)
             self._receive(deliveries=[delivery], restoring=True)
 

@@ -190,3 +190,14 @@ def test_a_client_that_cannot_connect_leaves_no_thread_behind(monkeypatch):
     with pytest.raises(KafkaTimeoutError):
         Connection(Settings(brokers=(Address("127.0.0.1", free_port()),))).open(KafkaAdminClient)
     assert set(threading.enumerate()) <= before
+
+
+def test_a_topic_that_is_made_again_between_two_surveys_is_noticed_by_a_reader_that_has_read_nothing(kafka, read):
+    topic = kafka.create_topic()
+    kafka.produce(topic, records(5))
+    reading = read(topic, "latest").drain()
+    with kafka.admin() as admin:
+        admin.delete_topics([topic])
+    kafka.create_topic(name=topic)
+    kafka.produce(topic, records(9, first=5))
+    assert reading.drain().ids() == list(range(5, 14))
