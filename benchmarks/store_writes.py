@@ -4,7 +4,8 @@
 
 The tracker runs once over the file's first steps, in a window of 15 minutes. Its steps are then written to an empty
 store for each case, and those after the window has filled are measured. The time is this process's, so it leaves out
-PostgreSQL's server. The baseline is the tracker's own time for the same steps.
+PostgreSQL's server. The baseline is the tracker's own time for the same steps. Sizes are SQLite's, since PostgreSQL's
+depend on when it vacuums.
 """
 
 import argparse
@@ -37,6 +38,12 @@ class Case(NamedTuple):
     steps_a_commit: int = 1
 
 
+class Cost(NamedTuple):
+    seconds: float
+    file_bytes: int
+    state_bytes: int
+
+
 CASES = [
     Case("defaults"),
     Case("ten steps a commit", steps_a_commit=10),
@@ -64,8 +71,8 @@ def shown_only(step: Step) -> Step:
     return replace(step, snapshot=replace(step.snapshot, topics=tuple(topics)))
 
 
-def write(url: str, steps: list[Step], case: Case) -> tuple[float, int]:
-    """Add the steps to the store. Returns the CPU seconds, and the store's size with its log folded in."""
+def write(url: str, steps: list[Step], case: Case) -> Cost:
+    """Add the steps to the store."""
     steps = [shown_only(step) for step in steps] if case.shown_only else steps
     with Store(url) as store, store.writer("load", case.store_posts) as writer:
         writer.start("replay", {})
@@ -76,8 +83,9 @@ def write(url: str, steps: list[Step], case: Case) -> tuple[float, int]:
                 batch.add(step)
             writer.commit(batch, b"checkpoint")
         seconds = time.process_time() - start
-        size = store.size()
-    return seconds, store.path.stat().st_size if store.path else size
+        stored = writer.load()
+    state = sum(map(len, stored.state.values())) if stored else 0
+    return Cost(seconds, store.path.stat().st_size if store.path else 0, state)
 
 
 @contextmanager
@@ -95,11 +103,12 @@ def report(kind: str, steps: list[Step], tracking: float) -> None:
     measured = steps[FILLING:]
     with empty_databases(kind) as urls:
         for case, url in zip(CASES, urls, strict=True):
-            _, before = write(url, steps[:FILLING], case)
-            seconds, after = write(url, measured, case)
-            each = seconds / len(measured)
-            growth = (after - before) / len(measured) / 1000
-            print(f"{kind:9}{case.name:21}{each * 1000:6.1f} ms{each / tracking:6.2f} of tracking{growth:7.0f} KB")
+            before, after = write(url, steps[:FILLING], case), write(url, measured, case)
+            each = after.seconds / len(measured)
+            growth = (after.file_bytes - before.file_bytes) / len(measured) / 1000
+            state = (after.state_bytes - before.state_bytes) / len(measured) / 1000
+            size = f"{growth:6.0f} KB, {state:.0f} of them the model's state" if after.file_bytes else ""
+            print(f"{kind:9}{case.name:21}{each * 1000:6.1f} ms{each / tracking:6.2f} of tracking{size}")
 
 
 def main() -> None:

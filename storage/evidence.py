@@ -30,6 +30,15 @@ class _Erased(NamedTuple):
         witnesses = set(pack(erasure.post_ids).hashes.tolist())
         return cls(set(map(clean, erasure.post_ids)), set(map(clean, erasure.authors)), witnesses)
 
+    def takes_example(self, example: Example) -> bool:
+        """A retweet's text is its original's."""
+        post_ids = (example.post_id, example.original or example.post_id)
+        return clean(example.author) in self.authors or any(clean(each) in self.post_ids for each in post_ids)
+
+    def takes_source(self, source: Source) -> bool:
+        """A source goes with its witness, which may have been its only post."""
+        return source.witness in self.witnesses or (source.kind == "author" and clean(source.value) in self.authors)
+
     def digests(self) -> set[int]:
         # The databases' integers are signed.
         witnesses = (witness >> 1 for witness in self.witnesses if witness)
@@ -43,21 +52,22 @@ class Evidence(NamedTuple):
     @classmethod
     def decode(cls, examples: str, sources: str) -> "Evidence":
         return cls(
-            tuple(Example(post_id, author, utc(at), text) for post_id, author, at, text in json.decode(examples)),
+            tuple(Example(post_id, author, utc(at), *rest) for post_id, author, at, *rest in json.decode(examples)),
             tuple(Source(*source) for source in json.decode(sources)),
         )
 
     def encode(self) -> tuple[str, str]:
         times = stamps([each.created_at for each in self.examples])
         return (
-            dumps([(each.post_id, each.author, at, each.text) for each, at in zip(self.examples, times, strict=True)]),
+            dumps([(e.post_id, e.author, at, e.text, e.original) for e, at in zip(self.examples, times, strict=True)]),
             dumps([(each.kind, each.value, each.posts, each.witness) for each in self.sources]),
         )
 
     def digests(self) -> set[int]:
         """Those of every erasure that would change it."""
         authors = [each.author for each in self.examples] + [s.value for s in self.sources if s.kind == "author"]
-        return _Erased([each.post_id for each in self.examples], authors, [s.witness for s in self.sources]).digests()
+        post_ids = [post_id for each in self.examples for post_id in (each.post_id, each.original) if post_id]
+        return _Erased(post_ids, authors, [s.witness for s in self.sources]).digests()
 
     def oldest(self) -> str | None:
         return min(stamps([each.created_at.replace(microsecond=0) for each in self.examples]), default=None)
@@ -66,12 +76,9 @@ class Evidence(NamedTuple):
         return self._replace(examples=tuple(each for each in self.examples if each.created_at >= time))
 
     def without(self, erased: _Erased) -> "Evidence":
-        """A source goes with its witness, which may have been its only post."""
-        post_ids, authors, witnesses = erased
-        sources = (each for each in self.sources if each.witness not in witnesses)
         return Evidence(
-            tuple(e for e in self.examples if clean(e.post_id) not in post_ids and clean(e.author) not in authors),
-            tuple(each for each in sources if not (each.kind == "author" and clean(each.value) in authors)),
+            tuple(each for each in self.examples if not erased.takes_example(each)),
+            tuple(each for each in self.sources if not erased.takes_source(each)),
         )
 
 

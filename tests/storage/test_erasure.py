@@ -49,6 +49,14 @@ def test_an_erasure_takes_the_posts_and_leaves_the_figures(open_writer, reader, 
     assert (reader.table("topic_history"), reader.table("topic_lists")) == published
 
 
+def test_a_retired_topics_example_goes_with_the_post_that_it_repeats(writer, rows):
+    examples = (example(post("1", original="0")), example(post("2", original="9")))
+    commit(writer, step(1, [topic(1, examples=examples)]), step(2, [], [Event("retired", 1)]))
+    erase(writer, Erasure(("0",)))
+
+    assert rows("SELECT post_id FROM topic_examples") == [("2",)]
+
+
 def test_an_erasure_reaches_the_steps_in_its_own_batch_and_lasts(writer, rows):
     batch = Batch()
     batch.add(step(1, [TOPIC], placed=[(each, 1) for each in POSTS], state={"window": b"ann and bob"}))
