@@ -25,6 +25,7 @@ from tests.servers import Postgres
 from topicd.daemon.files import Reader
 from topicd.models import Config, Step, Tracker
 from topicd.storage import Batch, Store
+from topicd.storage import Reader as StoreReader
 
 LOAD = Path(__file__).resolve().parents[2] / "shared" / "data" / "streams" / "load.jsonl.gz"
 FILLING = 15
@@ -83,8 +84,8 @@ def write(url: str, steps: list[Step], case: Case) -> Cost:
                 batch.add(step)
             writer.commit(batch, b"checkpoint")
         seconds = time.process_time() - start
-        stored = writer.load()
-    state = sum(map(len, stored.state.values())) if stored else 0
+    with StoreReader(url) as reader:
+        (state,) = reader.query("SELECT sum(length(value)) AS bytes FROM model_state")["bytes"]
     return Cost(seconds, store.path.stat().st_size if store.path else 0, state)
 
 

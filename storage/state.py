@@ -1,6 +1,12 @@
-"""The model's state and the daemon's checkpoint: opaque bytes by name."""
+"""The model's state and the daemon's checkpoint: opaque bytes by name.
+
+Zstandard more than halves them, for about the time that writing the other half would take.
+"""
+
+from zstandard import ZstdCompressor, ZstdDecompressor, ZstdError
 
 from ..models.values import StateChanges
+from .errors import StoreError
 from .sql import Sql
 
 _CHECKPOINT = ""
@@ -15,13 +21,18 @@ def write(sql: Sql, stream_id: int, changes: StateChanges, checkpoint: bytes | N
     statement = "DELETE FROM model_state WHERE stream_id = :stream_id AND name IN texts(:names)"
     sql.run(statement, stream_id=stream_id, names=list(changes))
     same = {"stream_id": stream_id, "padding": sql.database.padding}
-    rows = [same | {"name": name, "value": value} for name, value in changes.items() if value is not None]
+    compress = ZstdCompressor(level=1, write_checksum=True).compress
+    rows = [same | {"name": name, "value": compress(value)} for name, value in changes.items() if value is not None]
     sql.many("INSERT INTO model_state VALUES (:stream_id, :name, :padding, :value)", rows)
 
 
 def read(sql: Sql, stream_id: int) -> tuple[dict[str, bytes], bytes | None]:
     """The state and the checkpoint."""
     query = "SELECT name, value FROM model_state WHERE stream_id = :stream_id ORDER BY name"
-    parts: dict[str, bytes] = dict(sql.rows(query, stream_id=stream_id))
+    decompress = ZstdDecompressor().decompress
+    try:
+        parts = {name: decompress(value) for name, value in sql.rows(query, stream_id=stream_id)}
+    except ZstdError as error:
+        raise StoreError(f"{sql.database.name}: the stream's state is damaged ({error}): restore a backup") from None
     checkpoint = parts.pop(_CHECKPOINT, None)
     return parts, checkpoint

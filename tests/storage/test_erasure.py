@@ -112,8 +112,8 @@ def test_a_request_waits_while_a_reader_keeps_the_text_in_the_log(sqlite_url):
         assert b"-to-go" not in files(store)
 
 
-# Stray copies are rare. On SQLite 3.40 these seeds leave one in the state and the live examples, if nothing is done.
-@pytest.mark.parametrize("seed", [1, 4, 9, 11])
+# Stray copies are rare. On SQLite 3.40 these seeds leave one in the state or the live examples, if nothing is done.
+@pytest.mark.parametrize("seed", [0, 2, 9, 13])
 def test_erased_text_is_in_no_file_however_often_its_rows_have_moved(sqlite_url, seed):
     choose = random.Random(seed)
     texts, parts = {}, {}
@@ -122,7 +122,10 @@ def test_erased_text_is_in_no_file_however_often_its_rows_have_moved(sqlite_url,
         for each in Simulation(seed, topics=60).take(12):
             posts = each.placements.posts
             changed = {f"part{choose.randrange(200)}": one for one in posts[:30]}
-            state = {name: one.text.encode() * choose.randint(1, 5) for name, one in changed.items()}
+            # Noise does not compress, so the text can be looked for.
+            state = {
+                name: one.text[:18].encode() + choose.randbytes(choose.randrange(900)) for name, one in changed.items()
+            }
             commit(writer, replace(each, state=state), checkpoint=posts[-1].text.encode())
             texts |= {one.id: one.text[:18].encode() for one in posts}
             parts |= changed

@@ -1,5 +1,6 @@
 """Databases that are absent, foreign, down, frozen, full or busy."""
 
+import random
 import resource
 import sqlite3
 import subprocess
@@ -45,6 +46,15 @@ def test_a_store_from_a_newer_release_is_refused(db_url, store, reader):
 
     for call in (reader.streams, lambda: Store(db_url), lambda: store.writer("news")):
         assert "newer topicd" in str(failure(call))
+
+
+def test_damaged_state_is_refused(store, writer):
+    commit(writer, step(1, state={"window": b"counts"}))
+    with store._database.transaction(write=True) as sql:
+        damaged = sql.value("SELECT value FROM model_state").replace(b"counts", b"mounts")
+        sql.run("UPDATE model_state SET value = :value", value=damaged)
+
+    assert "damaged" in str(failure(writer.load))
 
 
 def test_a_file_of_another_kind_is_named_and_left_alone(sqlite_url, tmp_path):
@@ -134,11 +144,11 @@ def test_an_outage_can_be_retried_and_loses_nothing(postgres, postgres_url, outa
 
 
 def test_a_file_that_cannot_grow_can_be_retried_and_loses_nothing(sqlite_url):
-    large = step(1, [topic(1)], state={"window": bytes(60_000_000)})
+    large = step(1, [topic(1)], state={"window": random.Random(0).randbytes(8_000_000)})
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with Store(sqlite_url) as store, store.writer("news") as writer:
         writer.start("run", SETTINGS)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000_000, limits[1]))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4_000_000, limits[1]))
         try:
             error = failure(lambda: commit(writer, large))
         finally:
