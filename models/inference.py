@@ -9,7 +9,8 @@ from .suggest import Suggester, spelled
 from .values import Inference
 from .window import ABSENT, Lexicon, Window
 
-_LEAST_CHANCE = 0.01
+_LEAST_CHANCE = 0.05
+_LEAST_LIFT = 3
 _MOST = 5
 
 
@@ -17,11 +18,15 @@ def infer(tokens: Tokens, window: Window, sampler: Sampler, numbers: Array) -> l
     """`numbers` are the stories of the slots."""
     lexicon = window.lexicons.terms
     texts = known(tokens, lexicon, sampler.frequency)
-    chances = sampler.predict(texts)
-    suggestions = Suggester(sampler.term_counts(), window.texts).suggest(texts, chances, _MOST)
+    chances, counts = sampler.predict(texts), sampler.term_counts()
+    # A text that says nothing still gets each topic's share of the stream, which is no finding about the text.
+    sizes = counts.totals.sum(axis=0)
+    needed = np.clip(_LEAST_LIFT * sizes / max(sizes.sum(), 1), _LEAST_CHANCE, 0.5)
+    chances *= (chances >= needed) & (chances > chances[:, :1])
+    suggestions = Suggester(counts, window.texts).suggest(texts, chances, _MOST)
     results = []
     for row, hashtags in zip(chances, spelled(suggestions, lexicon), strict=True):
-        best = [slot for slot in np.argsort(-row)[:_MOST] if slot and row[slot] >= max(_LEAST_CHANCE, row[0] / 10)]
+        best = [slot for slot in np.argsort(-row)[:_MOST] if row[slot]]
         results.append(Inference(tuple((int(numbers[slot]), float(row[slot])) for slot in best), tuple(hashtags)))
     return results
 

@@ -14,7 +14,7 @@ from ...models.values import MAX_TOPICS
 from ..errors import UserError
 from ..settings import Group, Settings
 from ..settings.values import one_of, split, whole_number
-from .options import FILES, Parsed, with_settings
+from .options import FILES, Command, Parsed, with_settings
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -25,7 +25,7 @@ MAX_RUNS = 1000
 _DEFAULT = Recipe()
 
 
-def _several(flag: str, parse: Callable[[str], Any], default: object, help: str) -> Any:
+def _several(flag: str, parse: Callable[[str], Any], default: object, help: str) -> Callable[[Command], Command]:
     """An option that takes a list, and may be repeated."""
     return click.option(
         flag,
@@ -56,7 +56,7 @@ _number = partial(click.option, metavar="N", show_default=True)
 @_number("--seeds", type=click.IntRange(1, MAX_RUNS), default=1, help="Runs of each, from --seed up.")
 @_number("--sweeps", default=_DEFAULT.sweeps, help="Passes of the sampler over the collection.")
 @click.option("--alpha", type=float, help="Prior of a topic in a document's mixture.  [default: the model's own]")
-@click.option("--beta", default=_DEFAULT.beta, show_default=True, help="Prior of a term in a topic.")
+@click.option("--beta", type=float, help="Prior of every term in a topic.  [default: the model's own]")
 @_number("--min-count", type=click.IntRange(1), default=1, help="Leave out terms that occur less often.")
 @click.option("--keep-stopwords", is_flag=True, help="Model the built-in stop words too.")
 @click.option("--hold-out", type=Parsed("share", _share), default=0.0, help="Share of documents to keep for judging.")

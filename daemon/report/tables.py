@@ -56,7 +56,7 @@ def _lists(study: Study, run: Run) -> Iterator[Row]:
     for (topic, m, r), text in zip(np.ndindex(terms.shape[:-1]), spelled, strict=True):
         if text:
             names = VOCABULARIES[m], run.evaluation.rankings[r], cell(text)
-            yield topic, _figure(run.shares[topic]), *names, *map(_figure, coherence[topic, m, r])
+            yield topic, _figure(float(run.shares[topic])), *names, *map(_figure, coherence[topic, m, r])
 
 
 def _topic_terms(fit: Fit) -> Iterable[Row]:

@@ -14,10 +14,17 @@ from .collection import Collection
 from .mgctm import GroupSampler, Shape
 from .recipe import Recipe
 
-_ACTIVE = 6.0
+BETA = 0.01
+"""The mean prior weight of a term in a topic."""
+_BY_FREQUENCY = 0.9
+"""The share of that weight which the full model deals out by the terms' frequency, and not evenly."""
+
+# The daemon's priors keep breaking stories apart. A collection's themes overlap more, and its authors are steadier.
 _PREFERENCE = 200.0
-_SINGLE_START = 5
-_MULTI_UNTIL = 0.8
+_FULL = replace(FULL, active=10.0, alpha=0.3, topical=(0.8, 0.9), preference=_PREFERENCE, chatter=0.0)
+
+_START_SWEEPS = 5
+_MIXING_UNTIL = 0.7
 
 
 class Chain(Protocol):
@@ -44,32 +51,33 @@ def _term_counts(collection: Collection, recipe: Recipe, offsets: Array, slots: 
     offsets = np.pad(offsets, (0, max(len(frequency) + 1 - len(offsets), 0)), "edge")[: len(frequency) + 1]
     cells = np.repeat(collection.vocabulary.astype(np.int64), np.diff(offsets)) * recipe.topics + topics
     totals = np.bincount(cells, counts, collection.vocabularies * recipe.topics).astype(np.int64)
-    beta = np.full(collection.vocabularies, float(recipe.beta))
+    beta = np.full(collection.vocabularies, float(recipe.beta or BETA))
     return TermCounts(
         offsets, topics, counts, collection.vocabulary, frequency, totals.reshape(-1, recipe.topics), beta
     )
 
 
-def _mixture_alpha(recipe: Recipe) -> float:
-    """The usual 0.1 for each topic would, with many topics, outweigh all the words of a post."""
-    return recipe.alpha or min(0.1, 2.5 / recipe.topics)
-
-
-def _priors(recipe: Recipe) -> Model:
+def _priors(collection: Collection, recipe: Recipe) -> Model:
+    if recipe.model == "full" and recipe.beta is None:
+        terms = np.bincount(collection.vocabulary, collection.frequency > 0, collection.vocabularies)
+        beta, mass = BETA * (1 - _BY_FREQUENCY), tuple((BETA * _BY_FREQUENCY * np.maximum(terms, 1)).tolist())
+    else:
+        beta, mass = recipe.beta or BETA, (0.0,)
     model = {
-        "full": replace(FULL, active=_ACTIVE, alpha=recipe.alpha or FULL.alpha),
-        "lda": replace(LDA, alpha=_mixture_alpha(recipe)),
-        "twitter-lda": TWITTER_LDA,
-        "hashtag-lda": HASHTAG_LDA,
+        "full": _FULL,
+        # The usual 0.1 for each topic would, with many topics, outweigh all the words of a post.
+        "lda": replace(LDA, alpha=min(0.1, 2.5 / recipe.topics)),
+        "twitter-lda": replace(TWITTER_LDA, preference=_PREFERENCE, chatter=0.0),
+        "hashtag-lda": replace(HASHTAG_LDA, preference=_PREFERENCE, chatter=0.0),
     }[recipe.model]
-    return replace(model, beta=(recipe.beta,), mass=(0.0,), chatter=0.0, preference=_PREFERENCE)
+    return replace(model, alpha=recipe.alpha or model.alpha, beta=(beta,), mass=mass)
 
 
 class ModularChain:
     """The daemon's sampler, on a fixed number of topics."""
 
     def __init__(self, collection: Collection, recipe: Recipe) -> None:
-        self._collection, self._recipe, self._model = collection, recipe, _priors(recipe)
+        self._collection, self._recipe, self._model = collection, recipe, _priors(collection, recipe)
         self._all = np.arange(len(collection.texts.lengths))
         self._saved: tuple[Array, Array] | None = None
         self.alpha = self._model.alpha * min((self._model.active or recipe.topics) / recipe.topics, 1)
@@ -100,9 +108,12 @@ class ModularChain:
         self._sampler.model = self._model
 
     def _stage(self, number: int) -> Model:
-        if self._recipe.model != "full" or number < _SINGLE_START or number >= _MULTI_UNTIL * self._recipe.sweeps:
-            return self._model
-        return replace(self._model, single=0.0)
+        """Whole texts find rough topics in a few sweeps, but topics made of whole texts then keep every text single.
+
+        So for a while the full model reads all texts as mixtures, and after that each takes the type that suits it.
+        """
+        mixing = self._recipe.model == "full" and _START_SWEEPS <= number < _MIXING_UNTIL * self._recipe.sweeps
+        return replace(self._model, single=0.0) if mixing else self._model
 
     def counts(self) -> TermCounts:
         return _term_counts(self._collection, self._recipe, *self._sampler.term_counts()[:3])
@@ -119,7 +130,7 @@ class GroupChain:
 
     def __init__(self, collection: Collection, recipe: Recipe) -> None:
         self._collection, self._recipe = collection, recipe
-        shape = Shape.of(recipe.topics)._replace(beta=float(recipe.beta))
+        shape = Shape.of(recipe.topics)._replace(beta=float(recipe.beta or BETA))
         shape = shape._replace(alpha=float(recipe.alpha or shape.alpha))
         self._sampler = GroupSampler(collection.texts, shape, recipe.seed)
         self.alpha = shape.alpha * (shape.shared + shape.size) / recipe.topics

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from ..corpus import STOP, Texts, Tokens, token_indices
+from ..corpus import Texts, token_indices
 from ..jit import Array
-from ..text import Tokenizer
 from ..values import OUTCOMES, Config, Outcome, Post
 from ..window import Intake, Lexicon
 from ..window.admit import COPY, EMPTY, MODELLED
@@ -28,6 +28,7 @@ class Collection(NamedTuple):
     vocabulary: Array  # uint8 [terms]
     vocabularies: int
     lexicon: Lexicon
+    authors: Lexicon
     rows: Array
     """The text of each post, or -1."""
     outcomes: Counter[Outcome]
@@ -61,18 +62,6 @@ def keep_tokens(texts: Texts, wanted: Array) -> Texts:
     return laid_out(lengths, texts.authors, texts.terms[wanted])
 
 
-class _DocumentIntake(Intake):
-    """The daemon's filters, with room for long documents."""
-
-    def __init__(self, config: Config, keep_stopwords: bool) -> None:
-        super().__init__(config, dict.fromkeys(config.watches, 0))
-        self.tokenizer = Tokenizer(config, keep_stopwords)
-
-    def _refuse(self, posts: Sequence[Post], tokens: Tokens, too_long: Array, too_late: Array) -> Array:
-        lengths = np.diff(np.searchsorted(np.flatnonzero(tokens.kinds < STOP), tokens.offsets))
-        return super()._refuse(posts, tokens, lengths > MAX_DOCUMENT_TERMS, too_late)
-
-
 def _read(posts: Sequence[Post], intake: Intake, lexicons: Lexicons) -> tuple[Texts, Array, Array]:
     """Every post as a text, the vocabulary of each token, and the outcomes so far."""
     batches = []
@@ -86,7 +75,9 @@ def _read(posts: Sequence[Post], intake: Intake, lexicons: Lexicons) -> tuple[Te
 def collect(posts: Sequence[Post], config: Config, keep_stopwords: bool = False, min_count: int = 1) -> Collection:
     """Tokenise and filter as the daemon does. Terms that occur under `min_count` times are left out."""
     lexicons = Lexicons(Lexicon(), Lexicon(), Lexicon())
-    texts, kinds, outcomes = _read(posts, _DocumentIntake(config, keep_stopwords), lexicons)
+    texts, kinds, outcomes = _read(
+        posts, Intake(replace(config, watches={}), {}, keep_stopwords, MAX_DOCUMENT_TERMS), lexicons
+    )
     vocabulary = np.zeros(int(texts.terms.max(initial=-1)) + 1, np.uint8)
     vocabulary[texts.terms] = kinds
     if min_count > 1:
@@ -101,4 +92,4 @@ def collect(posts: Sequence[Post], config: Config, keep_stopwords: bool = False,
     texts = take(texts, originals)
     texts.terms[:] = np.sort(owners(texts) << 32 | texts.terms) & 0xFFFFFFFF
     counts = Counter({name: n for name, n in zip(OUTCOMES, np.bincount(outcomes).tolist(), strict=False) if n})
-    return Collection(texts, vocabulary, len(config.vocabularies), lexicons.terms, rows, counts)
+    return Collection(texts, vocabulary, len(config.vocabularies), lexicons.terms, lexicons.authors, rows, counts)

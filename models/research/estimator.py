@@ -58,7 +58,7 @@ class TopicModel:
         model: ModelName = _DEFAULT.model,
         max_iter: int = _DEFAULT.sweeps,
         doc_topic_prior: float | None = _DEFAULT.alpha,
-        topic_word_prior: float = _DEFAULT.beta,
+        topic_word_prior: float | None = _DEFAULT.beta,
         min_count: int = 1,
         keep_stopwords: bool = False,
         config: Config | None = None,
@@ -148,14 +148,20 @@ class TopicModel:
         return [text.split() for text in fit.collection.lexicon.spell(terms[:, modelled.index(vocabulary), 0])]
 
     def suggest_hashtags(self, X: Documents, count: int = 5) -> list[list[tuple[str, float]]]:
-        """For each document, up to `count` hashtags that it lacks and their scores, best first."""
+        """For each document, up to `count` hashtags that it lacks and their scores, best first.
+
+        A `Post` by an author of the fitted documents gets far better ones than its text alone.
+        """
         if count < 1:
             raise ValueError(f"count must be at least 1, not {count}")
-        fit, texts = self._fit, self._encode(X)
+        fit, posts = self._fit, _posts(X)
+        texts, authors = self._encode(posts), fit.collection.authors.ids([post.author for post in posts])
         suggester, found = Suggester(fit.counts, fit.collection.texts), []
         for which in fit.batches(len(texts.lengths)):
             batch = take(texts, which)
-            found += spelled(suggester.suggest(batch, fit.vectors(batch), count), fit.collection.lexicon)
+            found += spelled(
+                suggester.suggest(batch, fit.vectors(batch), count, authors[which]), fit.collection.lexicon
+            )
         return found
 
     def evaluate(self, reference: Documents | None = None, intrusion: bool = False) -> dict[Ranking, Figures]:

@@ -54,7 +54,7 @@ def intrusion(top: Array, deep: Array, words: Array, texts: Texts, terms: int, s
     intruders = np.reshape(drawn, (len(top), -1, 1))
     # Shuffling first makes the word that is replaced, and the intruder's place, both random.
     questions = random.permuted(np.repeat(top[:, None, :SHOWN], intruders.shape[1], axis=1), axis=2)
-    places = random.integers(SHOWN, size=intruders.shape)
+    places = random.integers(SHOWN, size=(*questions.shape[:2], 1))
     np.put_along_axis(questions, places, np.maximum(intruders, 0), axis=2)
     asked = (intruders >= 0).reshape(len(top), len(PATTERNS), REPEATS)
     questions[~asked.reshape(len(top), -1)] = -1

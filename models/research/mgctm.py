@@ -43,7 +43,7 @@ class _State(NamedTuple):
 
 
 class _Desk(NamedTuple):
-    row: Array  # float32 [1, slots]: one term's counts
+    row: Array  # float32 [2, slots]: one term's counts, and a row for `fetch` to spoil
     tally: Array  # float64 [slots]: the text's tokens
     weights: Array  # float64 [slots]
     odds: Array  # float64 [groups]
@@ -182,7 +182,7 @@ class GroupSampler:
         stream = random.integers(2**63, size=1, dtype=np.uint64)
         self._state = _State(self.table.table, self.slots, self.groups, members, totals, stream)
         paths = np.zeros((int(texts.lengths.max()), shape.groups), np.uint8)
-        self._desk = _Desk(aligned(1, width), np.zeros(width), np.zeros(width), np.zeros(shape.groups), paths)
+        self._desk = _Desk(aligned(2, width), np.zeros(width), np.zeros(width), np.zeros(shape.groups), paths)
 
     def sweep(self, which: Array) -> None:
         _sweep(self._state, self._shape, self._desk, self._texts, which)

@@ -52,12 +52,12 @@ def _fold_in(counts: TermCounts, model: Emissions, texts: Texts, alpha: float, s
                 scales, total = model.scales[counts.vocabulary[term]], 0.0
                 first, last = np.uint64(counts.offsets[term]), np.uint64(counts.offsets[term + 1])
                 for i in range(first, last):
-                    k = np.uint16(counts.topics[i])
-                    total += theta[k] * scales[k] * counts.counts[i]
+                    topic = np.uint16(counts.topics[i])
+                    total += theta[topic] * scales[topic] * counts.counts[i]
                 unit = 1 / (total + model.background[term])
                 for i in range(first, last):
-                    k = np.uint16(counts.topics[i])
-                    expected[k] += theta[k] * scales[k] * counts.counts[i] * unit
+                    topic = np.uint16(counts.topics[i])
+                    expected[topic] += theta[topic] * scales[topic] * counts.counts[i] * unit
                 topical += total * unit
         for k in range(len(theta) if topical else 0):
             shares[text, k] = (expected[k] + alpha) / (topical + alpha * len(theta))

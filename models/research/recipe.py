@@ -24,8 +24,8 @@ class Recipe(Struct, frozen=True, kw_only=True):
     threads: int = 1
     alpha: float | None = None
     """Dirichlet prior of each topic in a document's mixture. None takes the model's own."""
-    beta: float = 0.01
-    """Dirichlet prior of each term in a topic."""
+    beta: float | None = None
+    """Dirichlet prior of each term in a topic, the same for all. None takes the model's own."""
 
     def __post_init__(self) -> None:
         if self.model not in MODELS:
