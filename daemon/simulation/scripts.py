@@ -34,7 +34,7 @@ class Script(msgspec.Struct, frozen=True):
 
     def write(self, random: Random, aftermath: float = 0.0) -> str:
         """One post. `aftermath` is the chance that it takes up `later`."""
-        sentences = random.sample(self.says, 2)
+        sentences = random.sample(self.says, random.choice((2, 2, 3)))
         if self.later and random.random() < aftermath:
             sentences[1] = random.choice(self.later)
         if random.random() < 0.2:

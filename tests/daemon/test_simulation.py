@@ -1,5 +1,4 @@
 import re
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise, takewhile
 
@@ -58,11 +57,9 @@ def test_a_retweet_repeats_an_earlier_post_and_the_rest_are_varied(posts):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_past_ends_with_a_new_story_ahead_of_all_others(seed):
-    times = stories(until(NOW, seed=seed))
-    recent = Counter({name: sum(time >= NOW - 2 * MINUTE for time in each) for name, each in times.items()})
-    [(leader, _)] = recent.most_common(1)
-    assert times[leader][0] >= NOW - 5 * MINUTE
+def test_the_past_ends_with_a_story_that_has_just_broken(seed):
+    newest = max(stories(until(NOW, seed=seed)).values())
+    assert newest[0] >= NOW - 5 * MINUTE and len(newest) >= 20
 
 
 def test_stories_keep_breaking_and_fade(posts):
