@@ -12,6 +12,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
+from confluent_kafka import Producer
+
 from tests.failures.backlog import START
 from tests.servers import Daemon, Kafka, Postgres, Topicd
 from topicd.daemon.simulation import simulate
@@ -21,6 +23,7 @@ RATE = 100
 ERA = 100_000
 """After this many posts, every long word and every hashtag gives way to a new one."""
 SETTINGS = ["--window", "15m", "--step", "1m", "--retention", "30m", "--store-posts", "--from", "earliest"]
+PARTITIONS = 3
 TOLERANCE = 0.10
 _LETTERS = str.maketrans("0123456789", "ghijklmnop")
 
@@ -49,6 +52,16 @@ def records(count: int) -> Iterator[bytes]:
         text = texts[number % ERA] + (f" zz{word(number)}" if number % 10 else "")
         author = f"once{number}" if number % 2 else f"regular{number // 1000 + number % 997}"
         yield f'{{"id":"{number}","created_at":"{at}","author":"{author}","text":"{text}"}}'.encode()
+
+
+def produce(kafka: Kafka, topic: str, values: Iterator[bytes]) -> None:
+    """With librdkafka, since kafka-python's producer would take almost as long as the run itself."""
+    producer = Producer({"bootstrap.servers": kafka.address, "compression.type": "lz4", "enable.idempotence": True})
+    for number, value in enumerate(values):
+        producer.produce(topic, value, partition=number % PARTITIONS)
+        if number % 50_000 == 0:
+            producer.flush()
+    producer.flush()
 
 
 def store_size(postgres: Postgres, db: str) -> int:
@@ -99,11 +112,9 @@ def main() -> None:
         Postgres() as postgres,
         Topicd(Path(directory)) as topicd,
     ):
-        topic = kafka.create_topic(partitions=3)
+        topic = kafka.create_topic(PARTITIONS)
         print(f"putting {options.posts:,} posts on Kafka", file=sys.stderr)
-        stream = records(options.posts)
-        while batch := list(itertools.islice(stream, 60_000)):
-            kafka.produce(topic, batch, compression_type="lz4", metrics_enabled=False)
+        produce(kafka, topic, records(options.posts))
         db = postgres.create_database() if options.store == "postgres" else f"sqlite:///{directory}/topicd.db"
         print("running the daemon", file=sys.stderr)
         daemon = topicd.start("run", "--brokers", kafka.address, "--topic", topic, "--db", db, *SETTINGS)
