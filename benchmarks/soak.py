@@ -56,7 +56,8 @@ def records(count: int) -> Iterator[bytes]:
 
 def produce(kafka: Kafka, topic: str, values: Iterator[bytes]) -> None:
     """With librdkafka, since kafka-python's producer would take almost as long as the run itself."""
-    producer = Producer({"bootstrap.servers": kafka.address, "compression.type": "lz4", "enable.idempotence": True})
+    settings = {"compression.type": "lz4", "enable.idempotence": True, "log_level": 3}
+    producer = Producer({"bootstrap.servers": kafka.address} | settings)
     for number, value in enumerate(values):
         producer.produce(topic, value, partition=number % PARTITIONS)
         if number % 50_000 == 0:
