@@ -39,6 +39,7 @@ class Connection:
             "retry_backoff_ms": 250,
         }
         self._causes = _Causes()
+        self._has_worked = False
         # The client's own log repeats each failure many times, and at debug level quotes the password.
         client_log = logging.getLogger("kafka")
         client_log.handlers, client_log.propagate = [self._causes], False
@@ -46,20 +47,24 @@ class Connection:
 
     def open(self, client: Callable[..., Client], **options: Any) -> Client:
         """Make a consumer, producer or admin client. Blocks for up to `TIMEOUT_SECONDS`, and raises its errors."""
-        self._causes.last = None
+        self._causes.best = None
         # A client that fails to connect leaves its thread and sockets behind, which a long outage would pile up.
         with ExitStack() as on_failure:
 
             def network(**configuration: Any) -> KafkaNetClient:
-                return on_failure.enter_context(closing(KafkaNetClient(**configuration)))
+                made = on_failure.enter_context(closing(KafkaNetClient(**configuration)))
+                # The client does not pass this on, and so a consumer would bring back a topic that was deleted.
+                made.cluster.config["allow_auto_create_topics"] = configuration.get("allow_auto_create_topics", False)
+                return made
 
             opened = client(**self._options, **options, kafka_client=network)
             on_failure.pop_all()
+        self._has_worked = True
         return opened
 
     def refusal(self) -> str | None:
         """Why the broker and this client will not talk, if trying again cannot help."""
-        cause = self._causes.last
+        cause = self._causes.best
         if isinstance(cause, errors.SaslAuthenticationFailedError):
             return f"{self.brokers} refused the SASL user or password"
         if isinstance(cause, errors.UnsupportedSaslMechanismError | errors.IllegalSaslStateError):
@@ -74,9 +79,14 @@ class Connection:
             return refusal
         if not isinstance(error, errors.KafkaTimeoutError | errors.KafkaConnectionError | errors.NodeNotReadyError):
             return " ".join(str(error).split()) or type(error).__name__
-        cause = " ".join(str(self._causes.last or error).split())
-        advice = "" if "refused" in cause.lower() else f"; does it {'offer' if self._secure else 'need'} --tls or SASL?"
-        return f"cannot reach {self.brokers} ({cause}){advice}"
+        cause = " ".join(str(self._causes.best or error).split())
+        fault = f"cannot reach {self.brokers} ({cause})"
+        if self._has_worked or "refused" in cause.lower():
+            return fault
+        if "sasl_mechanism" in self._options and "socket disconnected" in cause:
+            # The client misses a refusal that arrives together with the end of the connection.
+            return f"{self.brokers} hung up, as it would if it refused the SASL user or password"
+        return f"{fault}; does it {'offer' if self._secure else 'need'} --tls or SASL?"
 
 
 class _Causes(logging.Handler):
@@ -84,7 +94,7 @@ class _Causes(logging.Handler):
 
     def __init__(self) -> None:
         super().__init__()
-        self.last: BaseException | None = None
+        self.best: BaseException | None = None
         # Each client logs from a thread of its own, and an earlier connection's may still be trying.
         self._earlier = set(threading.enumerate())
 
@@ -92,7 +102,10 @@ class _Causes(logging.Handler):
         if threading.current_thread() in self._earlier:
             return
         if str(record.msg).startswith("Bootstrap connection") and isinstance(record.args, tuple):
-            self.last = next((each for each in record.args if isinstance(each, BaseException)), self.last)
+            cause = next((each for each in record.args if isinstance(each, BaseException)), None)
+            # The first attempt has the most time, and a refusal says more than any other cause.
+            if self.best is None or isinstance(cause, errors.SaslAuthenticationFailedError):
+                self.best = cause
 
 
 def _sasl(settings: Settings) -> dict[str, Any]:

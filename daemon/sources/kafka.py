@@ -25,7 +25,8 @@ from ..settings import Start
 from .offsets import Offsets
 from .source import Delivery, Place, Poll, Span
 
-SURVEY_SECONDS = 0.5
+SURVEY_SECONDS = 0.2
+QUIET_SURVEY_SECONDS = 0.5
 BEHIND = timedelta(seconds=15)
 """A reader is catching up if what Kafka held this long ago is still unread."""
 _WAIT_SECONDS = 0.2
@@ -53,7 +54,7 @@ class KafkaSource:
         self._surveyor = Surveyor(connection, topic)
         self._consumer: KafkaConsumer | None = None
         self._backoff = Backoff()
-        self._surveys: deque[Survey] = deque(maxlen=8)
+        self._surveys: deque[Survey] = deque(maxlen=16)
         self._asking: Future[Survey] | None = None
         self._ask_at = time.monotonic()
         self._fruitless_seconds = 0.0
@@ -119,6 +120,7 @@ class KafkaSource:
             self._ask_at = time.monotonic() + self._backoff.next()
         elif self._consumer and not self._offsets.unread(survey):
             self._recover()
+            self._ask_at = time.monotonic() + QUIET_SURVEY_SECONDS
         self._health.starting = False
 
     def _recover(self) -> None:
@@ -138,6 +140,7 @@ class KafkaSource:
             return
         self._consumer = self._connection.open(
             KafkaConsumer,
+            allow_auto_create_topics=False,
             enable_auto_commit=False,
             auto_offset_reset="none",
             isolation_level="read_committed",

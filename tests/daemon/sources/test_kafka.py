@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from kafka import KafkaAdminClient, KafkaProducer, TopicPartition
-from kafka.errors import CoordinatorNotAvailableError, KafkaTimeoutError
+from kafka.errors import KafkaTimeoutError, RetriableError
 
 from tests.daemon.posts import record, records
 from tests.servers.process import free_port, wait_until
@@ -177,7 +177,7 @@ def test_offsets_are_copied_to_a_group_for_lag_tools(kafka, read):
 
     def copied():
         reading.source.committed()
-        with suppress(CoordinatorNotAvailableError):
+        with suppress(RetriableError):
             return [mark.offset for mark in admin.list_group_offsets(topic)[topic].values()]
 
     with kafka.admin() as admin:
