@@ -30,9 +30,10 @@ class Health:
 
     def fail(self, component: Component, fault: str) -> None:
         """Report an outage that the daemon is waiting out. It lasts until `recover`."""
+        news = component not in self._faults
         self._faults = self._faults | {component: fault}
         self._metrics.count("errors_total", component)
-        log.error("%s: %s; will keep trying", component, fault)
+        log.error("%s: %s; will keep trying", component, fault, extra={"news": news})
 
     def recover(self, component: Component) -> None:
         if component in self._faults:

@@ -22,7 +22,10 @@ def configure(settings: Settings) -> None:
 
 
 class RateLimit(logging.Filter):
-    """Lets a warning or an error through once a minute. Two are the same if template and first argument are."""
+    """Lets a warning or an error through once a minute. Two are the same if template and first argument are.
+
+    One that is logged with `extra={"news": True}` always passes.
+    """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__()
@@ -36,7 +39,7 @@ class RateLimit(logging.Filter):
         now = self._clock()
         key = (str(record.msg), str(record.args[:1]) if isinstance(record.args, tuple) else "")
         self._shown_at = {each: at for each, at in self._shown_at.items() if now - at < REPEAT_SECONDS}
-        if key in self._shown_at:
+        if key in self._shown_at and not getattr(record, "news", False):
             self._held[key] = self._held.get(key, 0) + 1
             return False
         self._shown_at[key] = now

@@ -5,7 +5,9 @@ import sys
 import pytest
 
 from topicd.daemon import secrets
+from topicd.daemon.health import Health
 from topicd.daemon.logs import JsonFormatter, PlainFormatter, RateLimit
+from topicd.daemon.metrics import Metrics
 
 
 def entry(message, *arguments, level=logging.ERROR, error=None):
@@ -22,6 +24,16 @@ def test_a_repeated_error_is_shown_once_a_minute_with_a_count_and_hides_no_other
     again = entry("%s: %s", "kafka", 4)
     assert limit.filter(again)
     assert PlainFormatter().format(again).endswith("kafka: 4 (3 more like this not shown)")
+
+
+def test_each_outage_is_logged_however_soon_it_follows_the_last(caplog, monkeypatch):
+    monkeypatch.setattr(caplog.handler, "filters", [RateLimit()])
+    health = Health(Metrics("s"))
+    for outage in ("first", "second"):
+        health.fail("store", outage)
+        health.fail("store", "still down")
+        health.recover("store")
+    assert [each.args[1] for each in caplog.records if each.levelname == "ERROR"] == ["first", "second"]
 
 
 def test_text_cannot_forge_a_line_or_steer_the_terminal():
