@@ -57,6 +57,7 @@ class Loop:
         self._place = self.source.place()
         self._committed_at = self._chores_at = self._measure_at = time.monotonic()
         self._restoring = self._behind = True
+        self._window_bytes: int | None = None
         self.metrics.set("memory_budget_bytes", self.budget)
 
     def run(self, stop: Stop) -> None:
@@ -67,11 +68,10 @@ class Loop:
                 self._step(due)
                 if len(self._batch.steps) >= COMMIT_STEPS or self._batch.outcomes.total() >= COMMIT_POSTS:
                     self._commit()
-                self._check_memory()
+                self._do_chores()
             if self._commit_is_due():
                 self._commit()
-            if time.monotonic() - self._chores_at >= CHORE_SECONDS:
-                self._do_chores()
+            self._do_chores()
         self._commit()
 
     def _receive(self, poll: Poll) -> None:
@@ -94,6 +94,7 @@ class Loop:
         posts = self.writer.screen(due.posts, self._batch)
         self._batch.count({"filtered": len(due.posts) - len(posts)})
         self._batch.add(self.tracker.step(posts, due.end))
+        self._window_bytes = None
         self.metrics.time(self.tracker.durations)
         self.health.beat()
         if self.on_step:
@@ -139,6 +140,8 @@ class Loop:
             log.info("published up to %s: %d posts in the window, %d topics", end, newest.posts, len(newest.topics))
 
     def _do_chores(self) -> None:
+        if time.monotonic() - self._chores_at < CHORE_SECONDS:
+            return
         if not self.writer.held:
             raise LeaseLost("another process has taken over the stream")
         if erasure := self.writer.requests():
@@ -160,7 +163,9 @@ class Loop:
         self._chores_at = time.monotonic()
 
     def _check_memory(self) -> None:
-        window, pending = self.tracker.nbytes, self.clock.pending.nbytes
+        if self._window_bytes is None:
+            self._window_bytes = self.tracker.nbytes
+        window, pending = self._window_bytes, self.clock.pending.nbytes
         self.metrics.set("window_bytes", window + pending)
         if window + pending > self.budget:
             self._commit()

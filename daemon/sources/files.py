@@ -13,6 +13,8 @@ from .pace import Pace
 from .spool import Spool
 
 MAX_STRAYS = 100
+_UNUSUAL = 10
+"""The gap before strays is longer than the window, and this many times any other."""
 
 
 class SortedFiles:
@@ -42,7 +44,8 @@ class SortedFiles:
         for deletions in self._spool.deletions():
             yield Batch(deletions=deletions)
         last: list[Post] = []
-        longest_gap = timedelta(0)
+        # A shorter gap could not matter, and passing over those is what makes the search cheap.
+        longest_gap = window / _UNUSUAL if window else timedelta.max
         for posts in self._spool.posts():
             last += posts
             if ready := last[: -MAX_STRAYS - 1]:
@@ -69,7 +72,7 @@ def _count_strays(last: list[Post], window: timedelta, longest_gap: timedelta, t
     for index, (before, after) in enumerate(pairwise(times), start=1):
         tail = times[index:]
         alone = all(third - first > window for first, third in zip(tail, tail[2:], strict=False))
-        if alone and 10 * len(tail) <= total and after - before > max(window, 10 * longest_gap):
+        if alone and 10 * len(tail) <= total and after - before > _UNUSUAL * longest_gap:
             return len(tail)
         longest_gap = max(longest_gap, after - before)
     return 0
