@@ -48,7 +48,7 @@ def demo(settings: Settings, live: bool) -> None:
 
             probes = Probes(playback.metrics.render, playback.health.stuck, playback.health.unready)
             url = stack.enter_context(serving(*settings.listen, settings.db, probes, stream))
-            say(bars, f"The dashboard is at {url}. Ctrl-C stops it.")
+            say(bars, f"The dashboard is at {url} until Ctrl-C.")
         task = bars.add_task("Simulating", total=1)
 
         def show(due: Due) -> None:

@@ -1,7 +1,6 @@
 """`topicd replay`."""
 
 from contextlib import closing
-from dataclasses import replace as changed
 from functools import partial
 from pathlib import PurePath
 
@@ -35,13 +34,14 @@ def replay(settings: Settings, files: tuple[str, ...], replace: bool) -> None:
     from ..files import Reader
     from ..playback import Playback
     from ..sources.files import SortedFiles
+    from ..sources.pace import Pace
     from ..sources.spool import Spool
     from ..terminal.top import print_topics
     from .input import format_options
     from .progress import print_outcomes, progress_bars, reading, say
 
-    # Whatever the file's rate turns out to be, the other settings can be checked now.
-    (settings if {"window", "step"} <= settings.given else changed(settings, step=settings.window)).model()
+    # Whatever the rate turns out to be, a mistake in the settings can be found before the files are read.
+    Pace().choose(settings).model()
     stream = settings.stream or _stem(files[0])
     reader = Reader(files, format_options(settings))
     with Store(settings.db) as store, closing(Spool()) as spool, progress_bars() as bars:

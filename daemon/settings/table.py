@@ -18,6 +18,7 @@ from .values import Address, format_duration, one_of, split, whole_number
 
 Start = Literal["earliest", "latest"] | datetime
 MAX_WINDOW_STEPS = 10_080
+MAX_STEP = timedelta(days=366)
 
 _MODEL = Config()
 
@@ -246,6 +247,8 @@ class Settings:
     def model(self) -> Config:
         """The tracker's share of these settings. Raises UserError."""
         window, step = format_duration(self.window), format_duration(self.step)
+        if self.step > MAX_STEP:
+            raise UserError(f"--step ({step}) may be at most {format_duration(MAX_STEP)}")
         if self.window < self.step:
             raise UserError(f"--window ({window}) must be at least one --step ({step})")
         if self.window > self.step * MAX_WINDOW_STEPS:

@@ -84,7 +84,7 @@ def parse_size(text: str) -> int:
 
 
 def format_size(size: float) -> str:
-    return f"{size / 2**30:.1f}GiB" if size >= 2**30 else f"{size / 2**20:.3g}MiB"
+    return f"{size / 1e9:.2f}GB" if size >= 1e9 else f"{size / 1e6:.4g}MB"
 
 
 def parse_switch(text: str) -> bool:
@@ -132,7 +132,12 @@ def split(text: str) -> list[str]:
 
 def parse_terms(text: str) -> list[str]:
     """A list, or `@file`."""
-    return split(read_text(text[1:]) if text.startswith("@") and len(split(text)) == 1 else text)
+    if not text.startswith("@") or "," in text:
+        return split(text)
+    try:
+        return split(read_text(text[1:]))
+    except ValueError as error:
+        raise ValueError(f"{error}; if {text} is an account and not a file, put a comma after it") from None
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:

@@ -37,6 +37,7 @@ def test_an_empty_variable_is_not_set(load):
         ("rankings", ("chi", "norm"), "CHI, norm", '["chi", "norm"]', ("chi", "norm")),
         ("lang", ("en,pt-BR",), "pt-BR;en", '"en, pt-BR"', {"en", "pt-BR"}),
         ("drop_authors", ("12", "ann"), "12,ann", '[12, "ann"]', {"12", "ann"}),
+        ("drop_authors", ("@ann,",), "@ann,", '"@ann,"', {"@ann"}),
         ("brokers", ("a:1,[::1]:2",), "a:1, [::1]:2", '["a:1", "[::1]:2"]', (Address("a", 1), Address("::1", 2))),
         (
             "watch",
