@@ -36,4 +36,4 @@ def four_models(data: Path, seeds: range) -> None:
         )
         topics = max(tried, key=lambda topics: tried[topics]["pmi"])
         rows = [(each, _figures(collection, each, topics, sweeps, seed)) for each in VARIANTS for seed in seeds]
-        show(f"{name}: {topics} topics, {sweeps} sweeps", rows, ["pmi", "nz", "divergence", "npmi", "multi_topic"])
+        show(f"{name}: {topics} topics, {sweeps} sweeps", rows, ["pmi", "nz", "divergence", "npmi", "mixtures"])

@@ -32,7 +32,7 @@ COLUMNS = {
     "s_voc": Column("S_VOC", 2, "Share of intruders found, when they come from the vocabulary."),
     "s_topic": Column("S_TOPIC", 2, "The same, when they come from another topic's top six."),
     "s_self": Column("S_SELF", 2, "The same, when they come from the topic's own 11th to 100th words."),
-    "multi_topic": Column("Multi", 2, "Share of documents that the model reads as mixtures."),
+    "mixtures": Column("Mixtures", 2, "Share of documents that are of the multi-topic type."),
     "used_topics": Column("Used", 0, "Topics that hold any token."),
     "seconds": Column("Seconds", 1, "Spent on sweeps."),
 }

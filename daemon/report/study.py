@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...models.corpus import WORD
 from ...models.jit import Array
-from ...models.research.collection import Collection, take
+from ...models.research.collection import Collection, owners, take
 from ...models.research.evaluation import Checkpoint, Evaluation, Figures, evaluate
 from ...models.research.fitting import Fit
 from ...models.research.labels import FOLDS, accuracy, nmi
@@ -17,7 +18,7 @@ from ..errors import UserError
 from ..formats import Batch, Skip
 
 HELD_OUT, REFERENCE = "held-out", "reference"
-LEAST_PROBABILITY = 0.01
+LEAST_PROBABILITY = 0.03
 """A document keeps its likeliest topic, and others that are at least this likely."""
 _TYPICAL_LENGTH = 12
 
@@ -105,7 +106,8 @@ class Study:
             evaluation.overall["perplexity"] = fit.perplexity(self.others[HELD_OUT].texts)
         placed = self._place(fit, multi)
         evaluation.overall.update(self._against_labels(placed, fit.recipe), seconds=fit.seconds)
-        return Run(fit.recipe, evaluation, checkpoints, fit.shares, self._examples(placed, fit.recipe.topics)), placed
+        examples = self._examples(placed, evaluation.lists.terms[:, WORD, 0])
+        return Run(fit.recipe, evaluation, checkpoints, fit.shares, examples), placed
 
     def _place(self, fit: Fit, multi: Array) -> Placed:
         parts = []
@@ -126,10 +128,15 @@ class Study:
         clusters = np.where(vectors.any(axis=1), vectors.argmax(axis=1), recipe.topics)
         return {"nmi": nmi(clusters, self._classes), "accuracy": accuracy(vectors, self._classes, recipe.seed)}
 
-    def _examples(self, placed: Placed, topics: int) -> Array:
-        """The post surest of each topic, with a handicap for those too short to say much."""
-        scores = placed.probabilities * np.minimum(self.whole.texts.lengths[placed.texts], _TYPICAL_LENGTH)
-        order, examples = np.argsort(-scores, kind="stable"), np.full(topics, -1)
-        found, first = np.unique(placed.topics[order], return_index=True)
-        examples[found] = self._firsts[placed.texts[order[first]]]
+    def _examples(self, placed: Placed, lists: Array) -> Array:
+        """For each topic, the post of its own that has most of its listed words, for the post's length."""
+        texts, terms, examples = self.whole.texts, len(self.whole.vocabulary), np.full(len(lists), -1)
+        main, likeliest = np.full(len(texts.lengths), -1), np.diff(placed.texts, prepend=-1) > 0
+        main[placed.texts[likeliest]] = placed.topics[likeliest]
+        listed = (np.arange(len(lists))[:, None] * terms + lists)[lists >= 0]
+        held = np.isin(main[owners(texts)] * terms + texts.terms, listed) & (np.diff(texts.terms, prepend=-1) != 0)
+        scores = np.add.reduceat(held, texts.starts, dtype=np.int64) / np.maximum(texts.lengths, _TYPICAL_LENGTH) ** 0.5
+        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+        found, first = np.unique(main[order], return_index=True)
+        examples[found] = self._firsts[order[first]]
         return examples

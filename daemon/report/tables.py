@@ -44,7 +44,7 @@ def write_run(folder: Path, study: Study, fit: Fit, run: Run, placed: Placed) ->
     folder.mkdir(exist_ok=True)
     _write(folder / "lists.csv", ("topic", "share", "vocabulary", "ranking", "terms", *MEASURES), _lists(study, run))
     _write(folder / "topic_terms.csv", ("topic", "vocabulary", "term", "count", "probability"), _topic_terms(fit))
-    header = "id", "topic", "probability", "multi_topic", "held_out"
+    header = "id", "topic", "probability", "mixture", "held_out"
     _write(folder / "document_topics.csv", header, _document_topics(study, placed))
     rows = (map(_figure, checkpoint) for checkpoint in run.checkpoints)
     _write(folder / "convergence.csv", ("sweep", "log_likelihood", "npmi"), rows)

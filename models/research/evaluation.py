@@ -68,8 +68,9 @@ def evaluate(
                 pools = judge.ids[words[:, r]], judge.ids[deep[:, r]], judge.ids[vocabulary]
                 figures |= intrusion(*pools, judge.texts, judge.terms, fit.recipe.seed)
             by_ranking[ranking, name] = figures
-    overall = by_ranking["norm", FITTED] | {"divergence": mean(divergences(fit.counts))}
-    overall |= {"multi_topic": float(fit.multi.mean()), "used_topics": float(np.count_nonzero(fit.shares))}
+    overall = {name: by_ranking["norm", FITTED][name] for name in (*MEASURES, "diversity")}
+    overall["divergence"] = mean(divergences(fit.counts))
+    overall |= {"mixtures": float(fit.multi.mean()), "used_topics": float(np.count_nonzero(fit.shares))}
     return Evaluation(describer.rankings, lists, overall, by_ranking)
 
 

@@ -25,10 +25,11 @@ def detect(questions: Array, texts: Texts, terms: int) -> Array:
     return np.asarray(coherence(rests, texts, terms)[:, :, NPMI].reshape(questions.shape).argmax(axis=2))
 
 
-def _intruders(pool: Array, barred: Array, random: np.random.Generator) -> Array:
-    """REPEATS draws from the pool, or -1s if it has nothing to draw."""
-    allowed = pool[(pool >= 0) & ~np.isin(pool, barred)]
-    return random.choice(allowed, REPEATS) if len(allowed) else np.full(REPEATS, -1)
+def _intruders(pools: Array, barred: Array, random: np.random.Generator) -> Array:
+    """[topics, REPEATS]: draws from each topic's pool, less its barred words, or -1s if that leaves none."""
+    allowed = np.sort(np.where((pools[:, :, None] == barred[:, None]).any(axis=2), -1, pools))[:, ::-1]
+    counts = np.maximum(np.count_nonzero(allowed >= 0, axis=1), 1)
+    return np.take_along_axis(allowed, random.integers(counts[:, None], size=(len(pools), REPEATS)), axis=1)
 
 
 def intrusion(top: Array, deep: Array, words: Array, texts: Texts, terms: int, seed: int) -> dict[str, float]:
@@ -42,16 +43,11 @@ def intrusion(top: Array, deep: Array, words: Array, texts: Texts, terms: int, s
     top, deep = top[full], deep[full]
     if not len(top):
         return dict.fromkeys(PATTERNS, np.nan)
-    # A sample of a large vocabulary is as good to draw from, and far quicker to filter for each topic.
+    # A sample of a large pool is as good to draw from, and far quicker to filter for each topic.
     drawn = [
-        [
-            _intruders(random.choice(words, DEPTH), own[:SHOWN], random),
-            _intruders(top[:, :SHOWN].ravel(), own[:SHOWN], random),
-            _intruders(ranked[len(own) :], own, random),
-        ]
-        for own, ranked in zip(top, deep, strict=True)
+        _intruders(random.choice(pool, deep.shape), top[:, :SHOWN], random) for pool in (words, top[:, :SHOWN].ravel())
     ]
-    intruders = np.reshape(drawn, (len(top), -1, 1))
+    intruders = np.hstack([*drawn, _intruders(deep[:, top.shape[1] :], top, random)])[:, :, None]
     # Shuffling first makes the word that is replaced, and the intruder's place, both random.
     questions = random.permuted(np.repeat(top[:, None, :SHOWN], intruders.shape[1], axis=1), axis=2)
     places = random.integers(SHOWN, size=(*questions.shape[:2], 1))

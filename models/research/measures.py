@@ -44,7 +44,7 @@ def log_likelihood(counts: TermCounts) -> float:
     """The mean log-probability of a token, given the topic or background that it is assigned to."""
 
     def weighted_logs(values: Array) -> float:
-        return float(values.ravel() @ np.log(np.maximum(values.ravel(), 1)))
+        return float((values * np.log(np.maximum(values, 1))).sum())
 
     background = counts.frequency - np.bincount(entry_terms(counts), counts.counts, len(counts.frequency))
     cells = weighted_logs(counts.counts) + weighted_logs(background)
