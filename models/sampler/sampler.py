@@ -128,7 +128,7 @@ class Sampler:
             texts.authors[which] = authors
             self._authors.use(authors)
 
-    def holding(self, texts: Texts, slots: Array) -> Array:
+    def _holding(self, texts: Texts, slots: Array) -> Array:
         """The texts that are, or have a token, in one of these slots."""
         # The last entry is NOWHERE's.
         marks, found = np.zeros(len(self.live) + 1, bool), np.empty(len(texts.lengths) + 1, np.int64)
@@ -138,7 +138,7 @@ class Sampler:
     def relabel(self, texts: Texts, target: Array) -> None:
         """Merge each slot into `target[slot]`, or close it if that is NOWHERE, which puts its texts outside."""
         moved = target != np.arange(len(target))
-        which = self.holding(texts, np.flatnonzero(moved))
+        which = self._holding(texts, np.flatnonzero(moved))
         with self.editing(texts, which):
             self.translate(texts, which, target)
         self.live &= ~moved

@@ -80,9 +80,9 @@ class Archive:
 
     def ended(self, events: Iterable[Event]) -> None:
         """Stored assignments name stories by number, so a merge or a retirement rewrites none of them."""
+        self.head.heirs |= {number: (heir, self.head.last_block) for number, heir in self.stories.heirs.items()}
+        self.stories.heirs.clear()
         for event in events:
-            if event.kind == "merged" and event.other:
-                self.head.merged[event.topic] = event.other, self.head.last_block
             if event.kind in ("merged", "retired"):
                 self.galleries.close(event.topic)
 
@@ -97,7 +97,7 @@ class Archive:
         self._deleted += [f"{kind}/{block.number}" for block in head.blocks[:gone] for kind in ("posts", "slots")]
         del head.blocks[:gone]
         oldest = head.blocks[0].number if head.blocks else head.last_block + 1
-        head.merged = {number: entry for number, entry in head.merged.items() if entry[1] >= oldest}
+        head.heirs = {number: entry for number, entry in head.heirs.items() if entry[1] >= oldest}
         return head.dropped[0] - dropped[0], head.dropped[1] - dropped[1]
 
     def changes(self) -> dict[str, bytes | None]:
@@ -132,10 +132,10 @@ class Archive:
 
     def _restore(self, state: Mapping[str, bytes], start: int) -> None:
         slot_of = {story.number: slot for slot, story in self.stories.by_slot.items()}
-        for number in self.head.merged:
+        for number in self.head.heirs:
             survivor = number
-            while survivor in self.head.merged:
-                survivor = self.head.merged[survivor][0]
+            while survivor in self.head.heirs:
+                survivor = self.head.heirs[survivor][0]
             if survivor in slot_of:
                 slot_of[number] = slot_of[survivor]
         keys = [(f"posts/{block.number}", f"slots/{block.number}") for block in self.head.blocks]

@@ -43,8 +43,8 @@ class Head(Versioned):
     steps: int = 0
     stories: list[Story] = []
     next_number: int = 1
-    merged: dict[int, tuple[int, int]] = {}
-    """For each story merged since the oldest block was opened: its survivor, and the block then open."""
+    heirs: dict[int, tuple[int, int]] = {}
+    """For each story that has ended since the oldest block opened: who has its texts, and the block then open."""
     watches: dict[str, Watched] = {}
     dropped: tuple[int, int] = (0, 0)
     """Rows of posts and texts before the first block."""

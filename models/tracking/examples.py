@@ -1,7 +1,9 @@
 """A topic's earliest post and a few typical ones. Only a step's new posts still have their text to choose from."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
+from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 from msgspec import Struct
@@ -12,16 +14,15 @@ from ..sampler import Sampler
 from ..values import Example, Post
 
 TYPICAL = 3
-_TRIES = 2
-"""Candidates for each topic in a step, or `TYPICAL` more while it lacks examples."""
-_MARGIN = 1.2
-"""How much better than the example that it replaces a post must be, so that examples do not flicker."""
+_MARGIN = 0.25
+"""How much more merit than the example that it replaces a post needs, so that examples do not flicker."""
 _ALIKE = 0.5
 
 
 class Typical(Struct, array_like=True):
     example: Example
-    score: float
+    merit: float
+    """log2 of its typicality, plus its time in windows: a post a window older must be twice as typical."""
 
 
 class Gallery(Struct, array_like=True):
@@ -32,23 +33,20 @@ class Gallery(Struct, array_like=True):
         first = [self.earliest] if self.earliest else []
         return (*first, *(each.example for each in self.typical if each.example != self.earliest))
 
-    def offer(self, post: Post, score: float, window: timedelta) -> bool:
+    def offer(self, post: Post, merit: float) -> bool:
         """Take the post if there is room, or in place of a worse one that it resembles, or else the worst."""
-
-        def worth(each: Typical) -> float:
-            return each.score * _faded(each.example.created_at, post.created_at, window)
-
-        full = len(self.typical) == TYPICAL
-        if full and score <= _MARGIN * min(map(worth, self.typical)):
+        worst = [min(self.typical, key=attrgetter("merit"))] if len(self.typical) == TYPICAL else []
+        if worst and merit <= worst[0].merit + _MARGIN:
             return False
-        if self.earliest and self.earliest.post_id != post.id and _alike(post.text, self.earliest.text):
+        words = _words(post.text)
+        if self.earliest and self.earliest.post_id != post.id and _alike(words, self.earliest.text):
             return False
-        twins = [each for each in self.typical if _alike(post.text, each.example.text)]
-        twins = twins or [each for each in self.typical if full and post.author and each.example.author == post.author]
-        leaving = twins or ([min(self.typical, key=worth)] if full else [])
-        if any(score <= _MARGIN * worth(each) for each in leaving):
+        twins = [each for each in self.typical if _alike(words, each.example.text)]
+        same_author = [each for each in self.typical if worst and post.author and each.example.author == post.author]
+        leaving = twins or same_author[:1] or worst
+        if any(merit <= each.merit + _MARGIN for each in leaving):
             return False
-        self.typical = [each for each in self.typical if each not in leaving] + [Typical(_example(post), score)]
+        self.typical = [each for each in self.typical if each not in leaving] + [Typical(_example(post), merit)]
         return True
 
     def erase(self, forgotten: Callable[[Example], bool]) -> bool:
@@ -63,12 +61,12 @@ def _example(post: Post) -> Example:
     return Example(post.id, post.author, post.created_at, post.text, post.original)
 
 
-def _faded(then: datetime, now: datetime, window: timedelta) -> float:
-    return float(0.5 ** max((now - then) / window, 0))
+def _words(text: str) -> set[str]:
+    return set(text.casefold().split())
 
 
-def _alike(one: str, other: str) -> bool:
-    words, others = (set(text.casefold().split()) for text in (one, other))
+def _alike(words: set[str], text: str) -> bool:
+    others = _words(text)
     return len(words & others) > _ALIKE * min(len(words), len(others))
 
 
@@ -86,7 +84,7 @@ class Galleries:
     """The examples of each story, by its number. `changed` collects the numbers to be stored again."""
 
     def __init__(self, galleries: dict[int, Gallery], window: timedelta) -> None:
-        self.by_number, self._window = galleries, window
+        self.by_number, self._window = galleries, window / timedelta(milliseconds=1)
         self.changed: set[int] = set()
         self._examples = {number: gallery.examples() for number, gallery in galleries.items()}
 
@@ -95,17 +93,21 @@ class Galleries:
 
     def consider(self, posts: Sequence[Post], numbers: Array, times: Array, scores: Array) -> None:
         """Look at a step's posts, each with its story's number or 0, and its typicality or 0 for a copy."""
-        changed = set()
-        for i in _best(numbers, -times, 1):
-            gallery = self.by_number.setdefault(int(numbers[i]), Gallery())
-            if gallery.earliest is None or posts[i].created_at < gallery.earliest.created_at:
-                gallery.earliest = _example(posts[i])
-                changed.add(int(numbers[i]))
-        lacking = [number for number, gallery in self.by_number.items() if len(gallery.typical) < TYPICAL]
-        tries = _TRIES + TYPICAL * np.isin(numbers, lacking)
-        for i in _best(numbers * (scores > 0), scores, tries):
-            if self.by_number[numbers[i]].offer(posts[i], float(scores[i]), self._window):
-                changed.add(int(numbers[i]))
+        changed, order = set(), np.argsort(numbers, kind="stable")
+        merits = np.log2(scores, out=np.full(len(scores), -np.inf), where=scores > 0) + times / self._window
+        present, starts = np.unique(numbers[order], return_index=True)
+        for number, (start, end) in zip(present.tolist(), pairwise([*starts.tolist(), len(order)]), strict=True):
+            if not number:
+                continue
+            gallery, members = self.by_number.setdefault(number, Gallery()), order[start:end]
+            first = posts[members[times[members].argmin()]]
+            if gallery.earliest is None or first.created_at < gallery.earliest.created_at:
+                gallery.earliest = _example(first)
+                changed.add(number)
+            # The best may resemble each other, so an empty place gets two tries.
+            for i in members[(-merits[members]).argsort()[: 1 + 2 * (TYPICAL - len(gallery.typical))]].tolist():
+                if scores[i] > 0 and gallery.offer(posts[i], float(merits[i])):
+                    changed.add(number)
         self._refresh(changed)
 
     def erase(self, forgotten: Callable[[Example], bool]) -> None:
@@ -119,10 +121,3 @@ class Galleries:
     def _refresh(self, numbers: set[int]) -> None:
         self._examples.update({number: self.by_number[number].examples() for number in numbers})
         self.changed |= numbers
-
-
-def _best(groups: Array, scores: Array, most: Array | int) -> list[int]:
-    """The indices of the highest scores in each group but 0, up to `most` of a group."""
-    order = np.lexsort((-scores, groups))
-    place = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return list(order[(place < np.broadcast_to(most, len(order))[order]) & (groups[order] > 0)].tolist())

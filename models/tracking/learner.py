@@ -17,7 +17,7 @@ from .lifecycle import P, Standing
 from .signatures import Signatures, sign
 from .stories import Stories
 
-STREAM = replace(FULL, chatter=0.4, single=4.0, preference=60., beta=(0.008, 0.03), mass=(100.0, 10.0), background_mass=0.3)
+STREAM = replace(FULL, chatter=0.3, single=6.0, preference=60., beta=(0.008, 0.03), mass=(100.0, 10.0), background_mass=0.2)
 
 
 class Lesson(NamedTuple):
@@ -67,8 +67,7 @@ class Learner:
         sampler.assign(texts, new[(certainty < P["sure"]) & (sampler.choices[new] > 0)], NOWHERE)
         while (empty := sampler.live & (self._sampler.members == 0)).any():
             self._relabel(np.where(empty, NOWHERE, np.arange(len(empty))))
-        self._signatures = self._sign()
-        changed.append(self._retire_drifters())
+        self._retire_drifters()
         return Lesson(certainty, np.concatenate(changed), self._signatures)
 
     def _gather(self, new: Array, rows: slice, first: int, number: int) -> _Step:
@@ -143,14 +142,13 @@ class Learner:
         owners[owned >> 32] = owned & 0xFFFFFFFF
         return owners, len(distinct(authors))
 
-    def _retire_drifters(self) -> Array:
-        """A slot that has left its story's core goes on as a trial. Returns its texts."""
+    def _retire_drifters(self) -> None:
+        """A slot that has left its story's core goes on as a new story."""
         stories, turnover = self._stories.by_slot, self._config.step / self._config.window
         kept = cores.follow(stories, self._signatures, self._window.lexicons.terms.hashes, turnover)
         drifted = np.array(list(stories), np.int64)[kept < P["drift"]]
         for slot in drifted.tolist():
-            self._stories.retire(slot)
-        return self._sampler.holding(self._window.texts, drifted) if len(drifted) else drifted
+            self._stories.succeed(slot)
 
     def _sweep(self, step: _Step, which: Array, around: Array, **options: float) -> None:
         self._sampler.sweep(self._window.texts, which, next(step.seeds), self._shares(around), **options)

@@ -8,8 +8,8 @@ from ..jit import Array
 from ..sampler import NOWHERE
 from .signatures import Signatures, similarities
 
-P = dict(surge=8.0, twin=0.4, ytwin=0.2, young=.7, left=1.5, most=16, about=8, seedsize=0.04, lead=10, split=4.0, nsplit=4,
-  boost=0.2, margin=1.5, drift=0.3, sweeps=3, floor=0.1, horizon=8000, old=4000, nstray=4, rounds=4, evid=50., recent=300, power=.7, per=2., sure=0., own=2, prev=1)
+P = dict(surge=8.0, twin=0.45, ytwin=0.2, young=.7, left=1.5, most=16, about=16, seedsize=0.04, lead=10, split=3.0, nsplit=6,
+  boost=0.35, margin=1.5, drift=0.35, sweeps=3, floor=0.1, horizon=8000, old=4000, nstray=4, rounds=4, evid=50., recent=300, power=.8, per=3.5, sure=0., own=2, prev=0)
 
 
 class Standing(NamedTuple):

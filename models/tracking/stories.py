@@ -28,7 +28,10 @@ class Stories:
 
     def __init__(self, by_slot: dict[int, Story], next_number: int) -> None:
         self.by_slot, self.next_number = by_slot, next_number
+        self.heirs: dict[int, int] = {}
+        """The number that has taken over the texts of each ended story, for the archive to note and clear."""
         self._parents: dict[int, int] = {}
+        self._former: dict[int, int] = {}
         self._events: list[Event] = []
 
     def numbers(self, slots: int) -> Array:
@@ -48,14 +51,20 @@ class Stories:
             if slot not in self.by_slot:
                 continue
             if target[slot] == NOWHERE:
-                self.retire(slot)
+                self._retire(slot)
                 continue
             story, survivor = self.by_slot.pop(slot), self.by_slot[target[slot]]
             survivor.burst_label = survivor.burst_label or story.burst_label
+            self.heirs[story.number] = survivor.number
             self._events.append(Event("merged", story.number, survivor.number))
 
-    def retire(self, slot: int) -> None:
+    def _retire(self, slot: int) -> None:
         self._events.append(Event("retired", self.by_slot.pop(slot).number))
+
+    def succeed(self, slot: int) -> None:
+        """Retire a story whose slot goes on."""
+        self._former[slot] = self.by_slot[slot].number
+        self._retire(slot)
 
     def christen(self, slots: Iterable[int], now: datetime) -> None:
         """Number those of the slots that are trials."""
@@ -63,6 +72,8 @@ class Stories:
             if slot not in self.by_slot:
                 self.by_slot[slot] = Story(self.next_number, now)
                 self._events.append(Event("born", self.next_number, self._parents.pop(slot, None)))
+                if slot in self._former:
+                    self.heirs[self._former.pop(slot)] = self.next_number
                 self.next_number += 1
 
     def follow_bursts(self, scores: Array) -> None:

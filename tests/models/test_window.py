@@ -11,7 +11,7 @@ from topicd.models.values import MAX_POST_TERMS
 
 # Three words at most, so that no text is a near-copy of another.
 TEXTS = st.lists(st.sampled_from(["apple", "river", "stone", "cloud", "#tiger", "the"]), max_size=3).map(" ".join)
-POSTS = st.tuples(st.integers(0, 25), st.sampled_from([0, 0, 0, 1, 2, 5]), st.sampled_from(["ann", "bob", "cy"]), TEXTS)
+POSTS = st.tuples(st.integers(0, 3), st.sampled_from([0, 0, 0, 1, 2, 5]), st.sampled_from(["ann", "bob", "cy"]), TEXTS)
 STEPS = st.tuples(st.sampled_from([0, 0, 0, 1, 9]), st.lists(POSTS, max_size=8), st.booleans())
 
 
@@ -36,7 +36,7 @@ def test_the_window_matches_a_plain_list_through_gaps_late_posts_and_restarts(st
         stream.minute += gap
         start = START + (stream.minute - 3) * MINUTE
         window = [post for post in window if post.created_at >= start]
-        posts = [stream.post(text, author, late, id=str(number)) for number, late, author, text in drawn]
+        posts = [stream.post(text, author, late, id=f"{number} {text}") for number, late, author, text in drawn]
         outcomes = Counter()
         for post in posts:
             outcomes[outcome := expected_outcome(post, window, start)] += 1

@@ -1,0 +1,84 @@
+"""Posts for each CPU-second of `topicd replay` into SQLite, start-up and all, against the peers and against itself.
+
+    python -m benchmarks.throughput [--turns N] [peers] [scaling] [shapes]
+
+peers    `load` at the usual settings, in turns with gensim; River's TextClust once, on fewer posts
+scaling  the time for each post with a window ten times longer, and with ten times the posts in a step
+shapes   inputs that nothing was tuned on: long documents, 4,096 topics, one post a step, a million authors
+"""
+
+import argparse
+import tempfile
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks import peers
+from benchmarks.streams import DATA, Row, own_authors, paced, read, replay, spread, write
+
+LOAD, POSTS = DATA / "streams/load.jsonl.gz", 1_000_000
+PEER_POSTS = {"gensim": 90_000, "river": 6000}
+
+
+def peer_rate(name: str, rows: list[Row]) -> float:
+    peer = peers.PEERS[name](rows, 0)
+    with threadpool_limits(1):
+        start = time.process_time()
+        for posts in peers.minutes(rows):
+            peer(posts)
+        return len(rows) / (time.process_time() - start)
+
+
+class Throughput:
+    def __init__(self, folder: Path, turns: int) -> None:
+        self.folder, self.turns = folder, range(turns)
+        # So that no figure includes compiling.
+        self.seconds(write(read("load", 0, 60_000), folder / "warm.jsonl"), "2m")
+
+    def seconds(self, file: Path, window: str = "15m", step: str = "1m", *options: object) -> float:
+        return replay(file, self.folder / "bench.db", "--window", window, "--step", step, "--threads", 1, *options)
+
+    def peers(self) -> None:
+        rows = read("load", 0, max(PEER_POSTS.values()))
+        turns = [(POSTS / self.seconds(LOAD), peer_rate("gensim", rows)) for _ in self.turns]
+        print(f"topicd    {spread((ours for ours, _ in turns), 0)}")
+        print(f"gensim    {spread((peer for _, peer in turns), 0)}  ratio {spread((a / b for a, b in turns), 1)}")
+        if find_spec("river"):
+            rate = peer_rate("river", rows[: PEER_POSTS["river"]])
+            print(f"river     {rate:,.0f}  ratio {spread((ours / rate for ours, _ in turns), 0)}")
+
+    def scaling(self) -> None:
+        """A longer step holds ten times the posts. Its window is as many steps long, or as many posts."""
+        cases = {"window 150m": ("150m", "1m"), "step 10m, window 150m": ("150m", "10m"), "step 10m": ("20m", "10m")}
+        turns = [[self.seconds(LOAD, *each) for each in ((), *cases.values())] for _ in self.turns]
+        for i, name in enumerate(cases, 1):
+            print(f"{name:24}{spread(turn[i] / turn[0] for turn in turns)} of the time at 15m and 1m")
+
+    def shapes(self) -> None:
+        load = read("load")
+        cases = {
+            "long documents": (paced(read("newsgroups"), 500), ()),
+            "4,096 topics": (load[:300_000], ("--max-topics", 4096)),
+            "one post a step": (paced(load[:2000], 1), ()),
+            "a million authors": (own_authors(load), ()),
+        }
+        for name, (rows, options) in cases.items():
+            seconds = self.seconds(write(rows, self.folder / "shape.jsonl"), "60m", "1m", *options)
+            print(f"{name:20}{len(rows):>10,} posts {seconds:6.1f} s {len(rows) / seconds:>8,.0f} a second")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=["peers", "scaling", "shapes"])
+    parser.add_argument("--turns", type=int, default=3)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        throughput = Throughput(Path(folder), options.turns)
+        for part in options.parts:
+            getattr(throughput, part)()
+
+
+if __name__ == "__main__":
+    main()
