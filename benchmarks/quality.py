@@ -27,7 +27,9 @@ STRETCHES = {"events": ("30m", "1m"), "politicians": ("728d", "7d"), "stocks": (
 
 
 def score(measure: str, stream: Path, result: Path, *options: str) -> dict[str, float]:
-    return json.loads(subprocess.check_output([sys.executable, SHARED / "tools/score", measure, stream, result, *options]))
+    return json.loads(
+        subprocess.check_output([sys.executable, SHARED / "tools/score", measure, stream, result, *options])
+    )
 
 
 def report(name: str, runs: list[dict[str, float]]) -> None:
@@ -78,7 +80,9 @@ class Quality:
     def bursts(self) -> None:
         late = "SELECT count(*) FROM topic_events WHERE kind = 'burst' AND occurred_at > '2024-01-01 00:30:30'"
         hours = (len(self.events) / 1000 - 30) / 60
-        runs = [{"bursts_an_hour": self.query(late)[0][0] / hours} for _ in self.replays(shuffled(self.events), *MINUTES)]
+        runs = [
+            {"bursts_an_hour": self.query(late)[0][0] / hours} for _ in self.replays(shuffled(self.events), *MINUTES)
+        ]
         report("events shuffled in time, after the first window", runs)
 
     def clusters(self) -> None:
@@ -96,7 +100,9 @@ class Quality:
                     runs[ranking].append(score("coherence", unseen, self.db, "--ranking", ranking))
                 if find_spec("tomotopy"):
                     model = peers.lda(documents, int(runs["norm"][-1]["topics"]), seed, sweeps=500)
-                    lists.write_text("\n".join(" ".join(w for w, _ in model.get_topic_words(k)) for k in range(model.k)))
+                    lists.write_text(
+                        "\n".join(" ".join(w for w, _ in model.get_topic_words(k)) for k in range(model.k))
+                    )
                     runs["tomotopy"].append(score("coherence", unseen, lists))
             for kind, found in runs.items():
                 if found:

@@ -74,7 +74,9 @@ def main() -> None:
     parser.add_argument("--posts", type=int, default=100_000)
     options = parser.parse_args()
     rows = read(options.stream, 0, options.posts)
-    posts = [Post(r["id"], datetime.fromisoformat(r["created_at"]), r["author"], html.unescape(r["text"])) for r in rows]
+    posts = [
+        Post(r["id"], datetime.fromisoformat(r["created_at"]), r["author"], html.unescape(r["text"])) for r in rows
+    ]
     collection = collect(posts, Config())
     print(f"{options.stream}: {len(collection.texts.lengths):,} texts, {len(collection.texts.terms):,} tokens")
     for topics in (32, 128, 1024):

@@ -54,10 +54,12 @@ class Publisher:
         new_posts = np.bincount(slots[len(slots) - new :], minlength=len(sampler.live))
         recent = (posts.times >= ages.end - ages.recent * ages.step) & (posts.roles == FIRST) & (posts.texts != ABSENT)
         lately = tally(texts, posts.texts[recent].astype(np.int64), len(sampler.frequency))
-        bursts = burst_scores(corroborated(census.voices, signatures, lately, sampler.frequency), census.voices.sum(axis=0))
+        bursts = burst_scores(
+            corroborated(census.voices, signatures, lately, sampler.frequency), census.voices.sum(axis=0)
+        )
         lists = self.describer.describe(sampler.term_counts(), texts)
         labels.relabel(stories.by_slot, signatures, window.lexicons.terms)
-        stories.follow_bursts(bursts)
+        stories.follow_bursts(bursts, end)
         due = sources.due(stories.by_slot, census, new_posts, config.step / config.window)
         npmi = lists.coherence[sampler.live, WORD, self.describer.rankings.index("norm"), MEASURES.index("npmi")]
         present = texts.lengths > 0

@@ -105,7 +105,9 @@ class Tracker:
         self._remove(erased[window.rows.lengths[erased] > 0])
         window.erase_texts(erased)
         self._archive.erased(posts, texts)
-        self._archive.galleries.erase(lambda each: each.post_id in post_ids or each.original in post_ids or each.author in authors)
+        self._archive.galleries.erase(
+            lambda each: each.post_id in post_ids or each.original in post_ids or each.author in authors
+        )
         return self._archive.changes()
 
     def infer(self, texts: Sequence[str]) -> list[Inference]:
@@ -128,7 +130,7 @@ class Tracker:
     def _fit(self, posts: list[Post], rows: slice, new: Array, end: datetime) -> tuple[Snapshot, Placements]:
         archive, first = self._archive, self._window.first()[0]
         with self._stage("sample"):
-            lesson = self._learner.learn(new, rows, first, archive.head.steps)
+            lesson = self._learner.learn(new, rows, first, archive.head.steps, end)
             archive.resampled(lesson.changed)
             archive.stories.christen(np.flatnonzero(self._sampler.live).tolist(), end)
         with self._stage("snapshot"):

@@ -7,7 +7,19 @@ import numpy as np
 from ..corpus import Texts
 from ..jit import Array, inline, kernel
 from .desk import (
-    AUTHOR, MULTI, SINGLE, Desk, State, count_text, count_token, draw, lay_out, rerate, rescale, row_sum, uniform,
+    AUTHOR,
+    MULTI,
+    SINGLE,
+    Desk,
+    State,
+    count_text,
+    count_token,
+    draw,
+    lay_out,
+    rerate,
+    rescale,
+    row_sum,
+    uniform,
 )
 from .moves import (
     correction_bound,

@@ -8,12 +8,17 @@ import numpy as np
 
 from ..corpus import Texts, distinct
 from ..jit import Array
-from .lifecycle import P
 from .postings import postings, tally
 from .signatures import Signatures
 
 LEAST_SEED = 3
 """Texts in a seed, and distinct authors in a surge."""
+SURGE, SPLIT = 8.0, 3.0
+"""Log-likelihood ratios. Low for so many tests, as a seed only earns a trial."""
+STRAY = 1.5
+"""A term's stray texts, times the share of its texts that they are."""
+_ABOUT, _LEADING = 16, 10
+"""Terms of a signature that a topic is about, and that it may be split by."""
 _TRIES = 4
 """Terms to try for each birth wanted, since the terms of one story all propose the same texts."""
 
@@ -54,13 +59,13 @@ def surges(scene: Scene, recent: Array, most: int) -> Iterator[Birth]:
     if not 0 < share < 1:
         return
     terms = np.flatnonzero(counts >= LEAST_SEED)
-    terms = terms[_log_ratio(counts[terms], frequency[terms], share) >= P["surge"]]
+    terms = terms[_log_ratio(counts[terms], frequency[terms], share) >= SURGE]
     index = postings(texts, recent, terms, len(frequency))
     voices = np.bincount(terms.searchsorted(distinct(index.terms << 32 | texts.authors[index.texts]) >> 32))
     scores = _log_ratio(voices, frequency[terms] - counts[terms] + voices, share) * (voices >= LEAST_SEED)
-    for term in _best(terms, scores, P["surge"], 2 * _TRIES * most).tolist():
+    for term in _best(terms, scores, SURGE, 2 * _TRIES * most).tolist():
         members = index.having(term)
-        if term not in signatures.terms[np.bincount(main[members]).argmax(), : P["about"]]:
+        if term not in signatures.terms[np.bincount(main[members]).argmax(), :_ABOUT]:
             yield Birth(members)
 
 
@@ -70,7 +75,7 @@ def strays(scene: Scene, among: Array, least: float, most: int) -> Iterator[Birt
     loose = among[main[among] == 0]
     counts = tally(texts, loose, len(frequency))
     terms = np.flatnonzero(counts >= max(least, LEAST_SEED))
-    terms = _best(terms, counts[terms] / frequency[terms] * counts[terms], P["left"], _TRIES * most)
+    terms = _best(terms, counts[terms] / frequency[terms] * counts[terms], STRAY, _TRIES * most)
     index = postings(texts, loose, terms, len(frequency))
     return (Birth(index.having(term)) for term in terms.tolist())
 
@@ -81,7 +86,7 @@ def splits(scene: Scene, among: Array, slots: Array) -> Iterator[Birth]:
     homes = main[among]
     for slot in slots.tolist():
         members = among[homes == slot]
-        leading = np.sort(signatures.terms[slot, : P["lead"]][signatures.weights[slot, : P["lead"]] > 0])
+        leading = np.sort(signatures.terms[slot, :_LEADING][signatures.weights[slot, :_LEADING] > 0])
         index = postings(texts, members, leading, len(frequency))
         first = index.having(signatures.terms[slot, 0])
         if not 0 < len(first) < len(members):
@@ -89,7 +94,7 @@ def splits(scene: Scene, among: Array, slots: Array) -> Iterator[Birth]:
         places, both = leading.searchsorted(index.terms), np.isin(index.texts, first, kind="table")
         seen, trials = (np.bincount(each, minlength=len(leading)) for each in (places[both], places))
         scores = -_log_ratio(seen, np.maximum(trials, 1), len(first) / len(members))
-        if scores.max() >= P["split"]:
+        if scores.max() >= SPLIT:
             yield Birth(index.texts[(places == scores.argmax()) & ~both], slot)
 
 

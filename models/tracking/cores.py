@@ -6,6 +6,8 @@ from ..jit import Array
 from .signatures import Signatures
 from .stories import Story
 
+DRIFTED = 0.35
+"""Below this similarity to its core, a slot is no longer the same story."""
 _LENGTH = 16
 _TERM = np.dtype([("hash", "<u4"), ("weight", "<f4")])
 _EMPTY = bytes(_LENGTH * _TERM.itemsize)

@@ -1,6 +1,7 @@
 """The order of sweeps and lifecycle decisions in a step."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import count
 from typing import NamedTuple
 
@@ -13,11 +14,30 @@ from ..sampler import FULL, NOWHERE, Sampler
 from ..values import Config
 from ..window import Window
 from . import births, cores, lifecycle
-from .lifecycle import P, Standing
+from .lifecycle import Standing
 from .signatures import Signatures, sign
 from .stories import Stories
 
-STREAM = replace(FULL, chatter=0.3, single=6.0, preference=60., beta=(0.008, 0.03), mass=(100.0, 10.0), background_mass=0.2)
+STREAM = replace(
+    FULL, chatter=0.4, single=6.0, preference=100.0, beta=(0.01, 0.03), mass=(100.0, 10.0), background_mass=0.2
+)
+"""The full model with a class for chatter, and priors that lean on the window's unigram distribution, so that a
+small new topic pays little for its everyday words."""
+
+# Posts in each circle of `_Step`, at least. They are what makes a thin stream converge.
+_RECENT, _HORIZON, _OLD = 300, 8000, 4000
+_SWEEPS, _VISITS = 3, 9000
+"""Sweeps of the new texts after the births, and fewer once they would come to more visits than this: a large step
+has converged after one, since its first texts have taught the model what the others are about."""
+_ROUNDS = 4
+_SURGES, _STRAYS, _SPLITS = 16, 4, 6
+"""Trials of each kind in a round, or more of the first two while there is room under the ceiling."""
+_STRAY_SEED = 0.04
+"""Of the texts that a topic would have, were the horizon shared evenly among `max_topics`."""
+_YOUNG, _OWNED = 0.7, 0.8
+"""The share of a topic's texts that must be late for it to be young, or by one author for it to be theirs."""
+_UNSEEN = 0.1
+"""The prior weight, in texts, of a topic that has no text nearby."""
 
 
 class Lesson(NamedTuple):
@@ -41,6 +61,7 @@ class _Step(NamedTuple):
     old: Array
     """The stretch of the window whose turn it is to be swept."""
     present: int
+    end: datetime
     seeds: Iterator[tuple[int, ...]]
 
 
@@ -49,13 +70,13 @@ class Learner:
         self._window, self._sampler, self._stories, self._config = window, sampler, stories, config
         self._signatures = self._sign()
 
-    def learn(self, new: Array, rows: slice, first: int, number: int) -> Lesson:
+    def learn(self, new: Array, rows: slice, first: int, number: int, end: datetime) -> Lesson:
         """Fit in the `new` texts of step `number`, whose posts have these rows. The window begins at row `first`."""
         sampler, texts = self._sampler, self._window.texts
-        step = self._gather(new, rows, first, number)
+        step = self._gather(new, rows, first, number, end)
         self._sweep(step, new, step.recent, retype=1.0)
-        changed = [step.recent, step.old]
-        for _ in range(P["rounds"]):
+        changed = [new, step.old]
+        for _ in range(_ROUNDS):
             before = int(sampler.live.sum())
             changed.append(self._try_births(step))
             self._judge(step)
@@ -64,27 +85,27 @@ class Learner:
                 break
         self._sweep(step, step.old, step.old)
         certainty = sampler.settle(texts, new, next(step.seeds), self._shares(step.recent))
-        sampler.assign(texts, new[(certainty < P["sure"]) & (sampler.choices[new] > 0)], NOWHERE)
         while (empty := sampler.live & (self._sampler.members == 0)).any():
             self._relabel(np.where(empty, NOWHERE, np.arange(len(empty))))
-        self._retire_drifters()
+        self._retire_drifters(step)
         return Lesson(certainty, np.concatenate(changed), self._signatures)
 
-    def _gather(self, new: Array, rows: slice, first: int, number: int) -> _Step:
+    def _gather(self, new: Array, rows: slice, first: int, number: int, end: datetime) -> _Step:
         added, posts = rows.stop - rows.start, rows.stop - first
 
         def last(so_many: int) -> Array:
             return self._window.taught(slice(max(first, rows.stop - so_many), rows.stop))
 
-        stretch = max(added, P["old"])
+        stretch = max(added, _OLD)
         start = first + number % -(-posts // stretch) * stretch
         return _Step(
             new=new,
-            recent=last(added + max(added, P["recent"])),
-            horizon=last(max(3 * added, P["horizon"])),
+            recent=last(added + max(added, _RECENT)),
+            horizon=last(max(3 * added, _HORIZON)),
             late=last(posts // 3 if 2 * added < posts else 0),
             old=self._window.taught(slice(start, start + stretch)),
             present=int(np.count_nonzero(self._window.rows.lengths)),
+            end=end,
             seeds=((self._config.seed, number, i) for i in count()),
         )
 
@@ -93,12 +114,12 @@ class Learner:
         sampler, texts, ceiling = self._sampler, self._window.texts, self._config.max_topics
         scene = births.Scene(texts, sampler.main, sampler.frequency, self._signatures)
         room, taken = ceiling - int(sampler.live.sum()), np.zeros(len(texts.lengths), bool)
-        most = max(room, P["most"])
+        most = max(room, _SURGES)
         found = births.disjoint(births.surges(scene, step.recent, most), taken, most)
-        most = max(room, P["nstray"])
-        least = P["seedsize"] * len(step.horizon) / ceiling
+        most = max(room, _STRAYS)
+        least = _STRAY_SEED * len(step.horizon) / ceiling
         found += births.disjoint(births.strays(scene, step.horizon, least, most), taken, most)
-        found += births.disjoint(births.splits(scene, step.horizon, self._to_split(step)), taken, P["nsplit"])
+        found += births.disjoint(births.splits(scene, step.horizon, self._to_split(step)), taken, _SPLITS)
         slots = sampler.open(len(found))
         parents = np.zeros(len(sampler.live), bool)
         for slot, birth in zip(slots.tolist(), found, strict=True):
@@ -110,9 +131,9 @@ class Learner:
             sampler.assign(texts, seeded, np.repeat(slots, [len(birth.texts) for birth in found]))
         taken[step.new] = False
         older = np.flatnonzero(taken)
-        for turn in range(P["sweeps"]):
+        for _ in range(np.clip(_VISITS // max(len(step.new), 1), 1, _SWEEPS)):
             self._sweep(step, older, step.horizon)
-            self._sweep(step, step.recent if turn < P["prev"] else step.new, step.recent)
+            self._sweep(step, step.new, step.recent)
         return older
 
     def _to_split(self, step: _Step) -> Array:
@@ -120,48 +141,67 @@ class Learner:
         sizes = self._count(step.horizon) * (self._sampler.live & ~self._young(step, self._sampler.members))
         slots = np.flatnonzero(sizes)
         keys = np.random.default_rng(next(step.seeds)).exponential(size=len(slots)) / sizes[slots]
-        return np.asarray(slots[np.argsort(keys)[: P["nsplit"]]])
+        return np.asarray(slots[np.argsort(keys)[:_SPLITS]])
 
     def _judge(self, step: _Step) -> None:
         sampler, sizes = self._sampler, self._sampler.members.copy()
-        rise = self._count(step.recent) / np.maximum(sizes, 1) * step.present / max(len(step.recent), 1)
+        rates = [self._count(each) / max(len(each), _RECENT) for each in (step.recent, step.new)]
+        rise = np.max(rates, axis=0) * step.present / np.maximum(sizes, 1)
+        ages = np.zeros(len(sizes))
+        ages[list(self._stories.by_slot)] = [
+            (step.end - s.stirred_at) / self._config.step for s in self._stories.by_slot.values()
+        ]
         owners, authors = self._owners(step.horizon)
         numbered = self._stories.numbers(len(sizes)) > 0
-        standing = Standing(sampler.live, numbered, sizes, rise, self._young(step, sizes), owners)
+        standing = Standing(
+            sampler.live,
+            numbered,
+            sizes,
+            rise,
+            self._young(step, sizes),
+            ages,
+            owners,
+            authors,
+            int(sampler.sizes()[1].sum()),
+        )
         self._signatures, ceiling = self._sign(), self._config.max_topics
         target = lifecycle.twins(self._signatures, standing)
-        allowance = P["own"] * max(1, 2 * ceiling / max(authors, 1))
-        self._relabel(lifecycle.weakest(self._signatures, standing, target, ceiling, allowance))
+        self._relabel(lifecycle.weakest(self._signatures, standing, target, ceiling))
 
     def _owners(self, which: Array) -> tuple[Array, int]:
         """For each slot, the author of nearly all of these texts in it, or -1; and how many authors the texts have."""
         authors, slots = self._window.rows.authors[which], self._sampler.main[which].astype(np.int64)
         pairs, counts = np.unique(slots << 32 | authors, return_counts=True)
-        owned = pairs[counts > 0.8 * self._count(which)[pairs >> 32]]
+        owned = pairs[counts > _OWNED * self._count(which)[pairs >> 32]]
         owners = np.full(len(self._sampler.live), -1)
         owners[owned >> 32] = owned & 0xFFFFFFFF
         return owners, len(distinct(authors))
 
-    def _retire_drifters(self) -> None:
-        """A slot that has left its story's core goes on as a new story."""
+    def _retire_drifters(self, step: _Step) -> None:
+        """A slot that has left its story's core goes on as a new story.
+
+        That takes new texts or the loss of the old ones. The signature of a steady, diffuse topic merely flickers.
+        """
         stories, turnover = self._stories.by_slot, self._config.step / self._config.window
         kept = cores.follow(stories, self._signatures, self._window.lexicons.terms.hashes, turnover)
-        drifted = np.array(list(stories), np.int64)[kept < P["drift"]]
-        for slot in drifted.tolist():
-            self._stories.succeed(slot)
+        sizes = self._sampler.members
+        young = self._young(step, sizes)
+        for slot in np.array(list(stories), np.int64)[kept < cores.DRIFTED].tolist():
+            if young[slot] or 2 * sizes[slot] < stories[slot].peak:
+                self._stories.succeed(slot)
 
     def _sweep(self, step: _Step, which: Array, around: Array, **options: float) -> None:
         self._sampler.sweep(self._window.texts, which, next(step.seeds), self._shares(around), **options)
 
     def _young(self, step: _Step, sizes: Array) -> Array:
-        return np.asarray(self._count(step.late) > P["young"] * sizes)
+        return np.asarray(self._count(step.late) > _YOUNG * sizes)
 
     def _count(self, which: Array) -> Array:
         return np.bincount(self._sampler.main[which], minlength=len(self._sampler.live))
 
     def _shares(self, around: Array) -> Array:
         """A text's prior follows the topics of the texts around it in time, not of the whole window."""
-        return np.asarray(self._count(around) + P["floor"])
+        return np.asarray(self._count(around) + _UNSEEN)
 
     def _sign(self) -> Signatures:
         return sign(self._sampler.term_counts(floor=2))

@@ -8,6 +8,8 @@ from ..corpus import TermCounts, spans
 from ..jit import Array, kernel
 
 LENGTH = 24
+_FLATTEN = 0.8
+"""Weights are compared to this power, so that the first term does not decide alone."""
 
 
 class Signatures(NamedTuple):
@@ -43,9 +45,9 @@ def sign(counts: TermCounts) -> Signatures:
     return signatures
 
 
-def similarities(signatures: Signatures, power: float) -> tuple[Array, Array, Array]:
-    """The pairs of slots whose signatures share a term, and the cosine of each pair's weights to the given power."""
-    weights = signatures.weights**power
+def similarities(signatures: Signatures) -> tuple[Array, Array, Array]:
+    """The pairs of slots whose signatures share a term, and the cosine of each pair."""
+    weights = signatures.weights**_FLATTEN
     slots, places = np.nonzero(weights)
     order = np.argsort(signatures.terms[slots, places], kind="stable")
     slots, places = slots[order], places[order]

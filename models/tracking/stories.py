@@ -15,6 +15,8 @@ from .bursts import CALM
 class Story(Struct, array_like=True):
     number: int
     born_at: datetime
+    stirred_at: datetime
+    """When it was born, or last began to burst."""
     label: tuple[str, ...] = ()
     burst_label: str | None = None
     core: bytes = b""
@@ -70,16 +72,16 @@ class Stories:
         """Number those of the slots that are trials."""
         for slot in slots:
             if slot not in self.by_slot:
-                self.by_slot[slot] = Story(self.next_number, now)
+                self.by_slot[slot] = Story(self.next_number, now, now)
                 self._events.append(Event("born", self.next_number, self._parents.pop(slot, None)))
                 if slot in self._former:
                     self.heirs[self._former.pop(slot)] = self.next_number
                 self.next_number += 1
 
-    def follow_bursts(self, scores: Array) -> None:
+    def follow_bursts(self, scores: Array, now: datetime) -> None:
         for slot, story in self.by_slot.items():
             if story.burst_label is None and scores[slot] >= BURST_THRESHOLD:
-                story.burst_label = " ".join(story.label)
+                story.burst_label, story.stirred_at = " ".join(story.label), now
                 self._events.append(Event("burst", story.number))
             elif not scores[slot] >= CALM:
                 story.burst_label = None

@@ -39,7 +39,9 @@ def _having(tokens: Tokens, hashes: Array) -> Array:
 
 
 class Intake:
-    def __init__(self, config: Config, bits: Mapping[str, int], keep_stopwords: bool = False, longest: int = MAX_POST_TERMS) -> None:
+    def __init__(
+        self, config: Config, bits: Mapping[str, int], keep_stopwords: bool = False, longest: int = MAX_POST_TERMS
+    ) -> None:
         """`bits` gives each watch its place in a post's mask. A post of more than `longest` terms is invalid."""
         self.tokenizer, self._longest = Tokenizer(config, keep_stopwords), longest
         self._drop_terms = _forms(config.drop_terms)

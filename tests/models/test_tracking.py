@@ -63,7 +63,7 @@ def test_a_post_that_fits_nothing_has_no_topic(stream):
 def test_topics_stay_under_the_ceiling_and_a_story_still_gets_in():
     stream = Stream(max_topics=4)
     stream.run(8)
-    story = stream.run(3, lambda: stream.about("quake", 30))
+    story = stream.run(3, lambda: stream.about("quake", 60))
     assert {len(snapshot.topics) for snapshot in stream.snapshots} <= {3, 4}
     assert main_topic(stream, story)[0] == stream.topics_about("quake")[0].number
 

@@ -124,6 +124,10 @@ def test_a_wrong_step_is_refused(time, end, message):
 def test_track_cuts_posts_into_steps_and_refuses_a_time_without_a_zone():
     posts = [Post(str(n), START + minutes * MINUTE, "ann", f"river{n}x") for n, minutes in enumerate([0, 0.5, 1, 0, 7])]
     snapshots = Tracker(Config(window=5 * MINUTE)).track(posts)
-    assert [(each.window_end - START, each.posts) for each in snapshots] == [(MINUTE, 2), (2 * MINUTE, 4), (8 * MINUTE, 1)]
+    assert [(each.window_end - START, each.posts) for each in snapshots] == [
+        (MINUTE, 2),
+        (2 * MINUTE, 4),
+        (8 * MINUTE, 1),
+    ]
     with pytest.raises(ValueError, match="time zone"):
         list(Tracker().track([Post("1", datetime(2024, 1, 1), "ann", "river")]))
