@@ -16,10 +16,19 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 """Kernels mix scalar types freely, so element types and shapes are given in docstrings."""
 
+Index = int | np.integer[Any]
+"""Kernels index with unsigned numbers where they can, which spares the check for a negative one."""
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Reordering lets sums vectorise. NaN and infinity keep their meaning.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
+_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+}
 
 
 @cache
@@ -39,13 +48,13 @@ def kernel(function: F) -> F:
     """
     # numba notices a change to the kernel's own file only, and would keep the old code of a helper from another.
     function.__qualname__ += f"_{_fingerprint(function.__module__):08x}"
-    return cast(F, numba.njit(cache=True, _nrt=False, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
 
 
 def inline(function: F) -> F:
     """Compile a function that only kernels call, into its callers."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+    options = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True}
+    return cast(F, numba.njit(**options)(function))
 
 
 def grown(array: Array, length: int, fill: int = 0) -> Array:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import Array, inline
+from ..jit import Array, Index, inline
 from ..strings import mix
 from .priors import Priors
 from .simd import LANES, aligned, load, splat, store, total
@@ -139,7 +139,7 @@ def count_text(desk: Desk, priors: Priors, slots: Array, length: int, choice: in
 
 
 @inline
-def weigh_token(desk: Desk, i: int) -> None:
+def weigh_token(desk: Desk, i: Index) -> None:
     """Set the token's `base`, (1 - pi) phiB(w), and `gain`, pi. Both are relative to its unigram probability."""
     token = desk.tokens[i]
     seen = desk.counts[token.row, BACKGROUND] + token.background_beta

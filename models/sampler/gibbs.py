@@ -141,7 +141,7 @@ def _visit(desk: Desk, state: State, priors: Priors, texts: Texts, plan: Plan, v
     text, length = plan.which[visit], len(slots)
     choice = state.choices[text]
     only_multi = priors.multi > 0 and (priors.single == 0 or length > LONG_TEXT)
-    retype = choice != MULTI if only_multi else uniform(desk) < plan.retype
+    retype = choice != MULTI if only_multi else bool(uniform(desk) < plan.retype)
     if choice != MULTI or retype:
         fetch(state.authors, texts.authors[text], desk.vectors, AUTHOR)
         if choice != NOWHERE:

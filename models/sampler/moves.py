@@ -57,7 +57,7 @@ def weigh_single(desk: Desk, priors: Priors, length: int, singles: float) -> tup
     vectors[SINGLE, MULTI] = 0
     scale, mass = 1 / (singles + priors.preference), np.float32(1)
     for first in range(0, length, _RESCALE_EVERY):
-        scale = min(max(scale * mass, 1 / _HUGE), _HUGE)
+        scale = min(max(scale * float(mass), 1 / _HUGE), _HUGE)
         unit = np.float32(1) / mass
         last = min(first + _RESCALE_EVERY, length) - 1
         for i in range(first, last + 1, 2):
@@ -69,7 +69,7 @@ def weigh_single(desk: Desk, priors: Priors, length: int, singles: float) -> tup
                 both = _evaluate(desk, one, block) * _evaluate(desk, two, block)
                 store(vectors, SINGLE, block, load(vectors, SINGLE, block) * both)
         mass = max(row_sum(desk, SINGLE), np.float32(1e-30))
-    return scale * mass, mass
+    return scale * float(mass), mass
 
 
 @inline
@@ -165,7 +165,7 @@ def weigh_multi(desk: Desk, priors: Priors, length: int, path: Array, follow: bo
         slot, mass = draw_token(desk, priors, i, topical, used)
         desk.proposal[i] = path[i] if follow else slot
         topical, used = enter(desk, desk.proposal[i], topical, used)
-        weight = min(max(weight * mass, 1 / _HUGE), _HUGE)
+        weight = min(max(weight * float(mass), 1 / _HUGE), _HUGE)
     empty_urn(desk, used)
     return weight
 

@@ -33,7 +33,7 @@ class Model(Struct, frozen=True, kw_only=True):
     topical: tuple[float, ...] = (0.7, 0.9)
     """Prior mean of the rate of topical tokens (pi). 1 switches the background off."""
     confidence: float = 10.0
-    """Weight of that prior for each token of the vocabulary, so that no amount of data kills or bloats the background."""
+    """Weight of that prior for each token of the vocabulary, so that no amount of data kills the background."""
     chatter: float = 0.0
     """Prior odds that a text is outside the model, drawn from the collection's unigram distribution."""
     rarity: float = 0.5
@@ -115,7 +115,7 @@ def activity(topics: int, active: float | None, alpha: float, tokens: int) -> Ar
     weights = _log_weights(topics, active / topics, alpha, tokens + 1, min(most + 1, topics))
     here = weights[:-1, : most + 1]
     steps = [weights[1:, : most + 1] - here, weights[1:, 1 : most + 2] - here + math.log(alpha)]
-    return np.exp(np.stack(steps, axis=2)).astype(np.float32)
+    return np.asarray(np.exp(np.stack(steps, axis=2)), np.float32)
 
 
 def _log_weights(topics: int, delta: float, alpha: float, tokens: int, used: int) -> Array:

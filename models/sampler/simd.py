@@ -6,7 +6,7 @@ version and finishing the remainder than on rows this short.
 
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -113,7 +113,7 @@ def _define(function: Callable[[Any, Any], Any], instruction: str) -> None:
 
         return _vector(left, right), build
 
-    compiled = intrinsic(apply)
+    compiled: Any = intrinsic(apply)
     overload(function, inline="always")(
         lambda left, right: (lambda left, right: compiled(left, right)) if left == right == _vector else None
     )
@@ -122,8 +122,6 @@ def _define(function: Callable[[Any, Any], Any], instruction: str) -> None:
 _define(operator.add, "fadd")
 _define(operator.mul, "fmul")
 
-if TYPE_CHECKING:
-    load = store = splat = total = above = prefetch = lowest_bit = Any
-else:
-    load, store, splat, total, above, prefetch = map(intrinsic, (_load, _store, _splat, _total, _above, _prefetch))
-    lowest_bit = trailing_zeros
+_compile: Callable[[Any], Any] = intrinsic
+load, store, splat, total, above, prefetch = map(_compile, (_load, _store, _splat, _total, _above, _prefetch))
+lowest_bit: Any = trailing_zeros

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..corpus import distinct
-from ..jit import Array, grown, inline, kernel
+from ..jit import Array, Index, grown, inline, kernel
 from .simd import LANES, above, aligned, load, lowest_bit, prefetch, splat, store
 
 NOWHERE = -1
@@ -24,7 +24,7 @@ class Table(NamedTuple):
 
 
 @inline
-def fetch(table: Table, key: int, into: Array, at: int) -> None:
+def fetch(table: Table, key: Index, into: Array, at: Index) -> None:
     """Copy the key's counts to row `at` of `into`, whose last row is spoilt."""
     row, spare = np.uint32(table.rows[key]), np.uint64(len(into) - 1)
     for block in range(0, into.shape[1], LANES):
@@ -36,7 +36,7 @@ def fetch(table: Table, key: int, into: Array, at: int) -> None:
 
 
 @inline
-def anticipate(table: Table, key: int) -> None:
+def anticipate(table: Table, key: Index) -> None:
     """The key's counts will be fetched soon."""
     row = np.uint32(table.rows[key])
     prefetch(table.cells, key, 0)
@@ -45,7 +45,7 @@ def anticipate(table: Table, key: int) -> None:
 
 
 @inline
-def move(table: Table, key: int, old: int, new: int) -> None:
+def move(table: Table, key: Index, old: int, new: int) -> None:
     """Move one use of the key between two slots, either of which may be NOWHERE."""
     row = np.uint32(table.rows[key])
     if row:
@@ -76,11 +76,10 @@ def _export(table: Table, floor: int, offsets: Array, slots: Array, counts: Arra
             for cell in range(CELLS):
                 spare[max(table.cells[key, cell], 0)] += 1
             for cell in range(CELLS):
-                slot = max(table.cells[key, cell], 0)
-                slots[found] = slot
-                counts[found] = spare[slot]
-                found += (slot > 0) & (spare[slot] >= floor)
-                spare[slot] = 0
+                listed = max(table.cells[key, cell], 0)
+                slots[found], counts[found] = listed, spare[listed]
+                found += (listed > 0) & (spare[listed] >= floor)
+                spare[listed] = 0
         offsets[key + 1] = found
 
 

@@ -102,7 +102,7 @@ def _count(
 def take_census(posts: PostRows, groups: Array, size: int, ages: Ages) -> Census:
     """Count the posts, each in its group (int16, below `size`). Those that are gone count nowhere."""
     authors, links = (Leaders(np.zeros(size, np.int32), *np.zeros((3, size, TOP), np.int32)) for _ in range(2))
-    census = Census(*np.zeros((2, size), np.int64), np.zeros((size, 3), np.int64), authors, links)
+    census = Census(np.zeros(size, np.int64), np.zeros(size, np.int64), np.zeros((size, 3), np.int64), authors, links)
     author_ids, link_ids = (int(column.max(initial=0)) + 2 for column in (posts.authors, posts.links))
     counts = np.zeros(author_ids, np.int32), np.zeros(link_ids, np.int32), np.zeros(author_ids, np.int64)
     _count(posts, groups, ages, census, (np.empty(len(groups), _ENTRY), np.zeros(size, np.int64), *counts))

@@ -32,4 +32,4 @@ def follow(stories: dict[int, Story], signatures: Signatures, hashes: Array, tur
     blended = np.take_along_axis(both, np.argsort(-both["weight"], axis=1, kind="stable")[:, :_LENGTH], axis=1)
     for each, core in zip(stories.values(), blended, strict=True):
         each.core = core.tobytes()
-    return np.divide(shared, norms, out=np.ones(len(slots)), where=norms > 0)
+    return np.asarray(np.divide(shared, norms, out=np.ones(len(slots)), where=norms > 0))

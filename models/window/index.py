@@ -41,12 +41,12 @@ def look_up(index: Array, keys: Array, wanted: Array) -> Array:
 
 
 def new_index(rows: int) -> Array:
-    """An empty index, under half full with so many rows. It holds row numbers only, and is rebuilt, not deleted from."""
+    """An empty index, under half full with so many rows. It holds only row numbers. None is ever deleted."""
     return np.full(1 << (2 * rows + 1).bit_length(), ABSENT, np.int32)
 
 
 class _Entries(NamedTuple):
-    index: Array  # int32
+    cells: Array  # int32: the index of `hashes`
     hashes: Array  # uint64 [ids]; 0 for a free id
     starts: Array  # int64 [ids]
     lengths: Array  # int32 [ids]
@@ -57,16 +57,16 @@ class _Entries(NamedTuple):
 @kernel
 def _intern(entries: _Entries, strings: Strings, ids: Array, free: int, chars: int) -> tuple[int, int]:
     for i in range(len(ids)):
-        cell = find(entries.index, entries.hashes, strings.hashes[i])
-        if entries.index[cell] == ABSENT:
+        cell = find(entries.cells, entries.hashes, strings.hashes[i])
+        if entries.cells[cell] == ABSENT:
             free -= 1
             new, length = entries.free[free], strings.ends[i] - strings.starts[i]
-            entries.index[cell], entries.hashes[new] = new, strings.hashes[i]
+            entries.cells[cell], entries.hashes[new] = new, strings.hashes[i]
             entries.starts[new], entries.lengths[new] = chars, length
             for at in range(np.uint64(length)):
                 entries.chars[np.uint64(chars) + at] = strings.chars[np.uint64(strings.starts[i]) + at]
             chars += length
-        ids[i] = entries.index[cell]
+        ids[i] = entries.cells[cell]
     return free, chars
 
 
@@ -87,7 +87,7 @@ def _spell(entries: _Entries, ids: Array, out: Array) -> int:
             end += np.uint64(entries.lengths[each])
         out[end] = 0
         end += np.uint64(1)
-    return np.int64(end)  # type: ignore[return-value]
+    return int(np.int64(end))
 
 
 class Lexicon:
@@ -112,7 +112,7 @@ class Lexicon:
 
     def intern(self, strings: Strings) -> Array:
         """The id of each string, new or known."""
-        ids = look_up(self._entries.index, self.hashes, strings.hashes)
+        ids = look_up(self._entries.cells, self.hashes, strings.hashes)
         unknown = np.flatnonzero(ids == ABSENT)
         new, new_ids = strings.take(unknown), ids[unknown]
         self._reserve(len(unknown), int((new.ends - new.starts).sum()))
@@ -122,7 +122,7 @@ class Lexicon:
 
     def find(self, hashes: Array) -> Array:
         """The id with each hash, or ABSENT."""
-        return look_up(self._entries.index, self.hashes, hashes)
+        return look_up(self._entries.cells, self.hashes, hashes)
 
     def ids(self, values: list[str]) -> Array:
         return self.find(pack(values).hashes)
@@ -159,6 +159,6 @@ class Lexicon:
             self._reindex(_Entries(new_index(len(hashes)), hashes, starts, lengths, spelled, free))
 
     def _reindex(self, entries: _Entries) -> None:
-        insert(entries.index, entries.hashes, np.flatnonzero(entries.hashes))
+        insert(entries.cells, entries.hashes, np.flatnonzero(entries.hashes))
         self._entries = entries._replace(free=np.flatnonzero(entries.hashes == 0)[::-1].astype(np.int32))
         self._free = len(self._entries.free)

@@ -53,7 +53,7 @@ class Intake:
         seconds = np.fromiter(map(datetime.timestamp, map(attrgetter("created_at"), posts)), np.float64, len(posts))
         times = np.rint(seconds * 1e6).astype(np.int64) // 1000
         if len(posts) and times.max() >= end:
-            raise ValueError(f"post {posts[times.argmax()].id!r} is dated after the end of its step")
+            raise ValueError(f"post {posts[int(times.argmax())].id!r} is dated after the end of its step")
         tokens = self.tokenizer([post.text for post in posts], [post.lang for post in posts])
         modelled = np.flatnonzero(tokens.kinds < STOP)
         offsets = np.searchsorted(modelled, tokens.offsets)

@@ -83,7 +83,7 @@ class Window:
     def taught(self, span: slice) -> Array:
         """The texts that the posts in these rows brought."""
         posts = part(self.posts, span)
-        return posts.texts[(posts.roles == FIRST) & (posts.texts != ABSENT)].astype(np.int64)
+        return np.asarray(posts.texts[(posts.roles == FIRST) & (posts.texts != ABSENT)], np.int64)
 
     def expire(self, start: int) -> Array:
         """Let the posts before `start` go. Returns the texts left without a post, to be `drop`ped."""
@@ -153,7 +153,7 @@ class Window:
 
     def untidy(self, spare: int) -> bool:
         """Whether compacting is worth its cost, with `spare` rows of posts to drop. Refused posts leave strings too."""
-        return 4 * (spare + self._refused) > self._sizes[0] + 1024
+        return 4 * (spare + self._refused) > int(self._sizes[0]) + 1024
 
     def compact(self, posts: int, texts: int, terms_in_use: Array) -> int:
         """Drop so many rows from the front, all gone, and free what only they used. Returns the tokens dropped."""
