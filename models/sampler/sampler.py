@@ -203,8 +203,7 @@ class Sampler:
         """The topical counts of terms with at least `floor` tokens."""
         totals = self.totals.copy()
         totals[:, BACKGROUND] = 0
-        priors = self._priors().vocabularies
-        beta = priors["total"].astype(np.float64) / np.maximum(self.sizes()[0], 1)
+        beta = vocabulary_priors(self.model, *self.sizes())["total"].astype(np.float64) / np.maximum(self.sizes()[0], 1)
         return TermCounts(*self._terms.export(floor), self._vocabulary, self.frequency, totals, beta)
 
     def _fit(self, texts: Texts) -> None:
@@ -220,12 +219,13 @@ class Sampler:
     def _count_members(self, which: Array, change: int) -> None:
         self.members[1:] += change * np.bincount(self.main[which], minlength=len(self.live))[1:]
 
-    def _priors(self) -> Priors:
+    def _priors(self, longest: int = 0) -> Priors:
+        """For texts of up to `longest` tokens."""
         model = self.model
         return Priors(
             vocabulary_priors(model, *self.sizes()),
             self.live.astype(np.float32),
-            activity(int(self.live.sum()), model.active, model.alpha, self._longest),
+            activity(int(self.live.sum()), model.active, model.alpha, 1 << max(longest, 127).bit_length()),
             *map(float, (model.single, model.multi, model.alpha, model.preference, model.chatter, model.rarity)),
         )
 
@@ -253,8 +253,9 @@ class Sampler:
     ) -> None:
         if not len(which) or not self.live.any():
             return
-        priors, shares, state = self._priors(), self._shares(shares), self.state
-        ends = np.cumsum(texts.lengths[which])
+        lengths = texts.lengths[which]
+        priors, shares, state = self._priors(int(lengths.max())), self._shares(shares), self.state
+        ends = np.cumsum(lengths)
         threads = max(min(self._threads, int(ends[-1]) // _ROUND), 1)
         parts = 1 if threads == 1 else int(ends[-1]) // (_ROUND * threads) * threads
         cuts = [0, *np.searchsorted(ends, np.arange(1, parts) * ends[-1] // parts), len(which)]

@@ -19,7 +19,7 @@ from .signatures import Signatures, sign
 from .stories import Stories
 
 STREAM = replace(
-    FULL, chatter=0.4, single=6.0, preference=100.0, beta=(0.01, 0.03), mass=(100.0, 10.0), background_mass=0.2
+    FULL, chatter=0.3, single=6.0, preference=100.0, beta=(0.01, 0.03), mass=(100.0, 10.0), background_mass=0.2
 )
 """The full model with a class for chatter, and priors that lean on the window's unigram distribution, so that a
 small new topic pays little for its everyday words."""
@@ -30,8 +30,8 @@ _SWEEPS, _VISITS = 3, 9000
 """Sweeps of the new texts after the births, and fewer once they would come to more visits than this: a large step
 has converged after one, since its first texts have taught the model what the others are about."""
 _ROUNDS = 4
-_SURGES, _STRAYS, _SPLITS = 16, 4, 6
-"""Trials of each kind in a round, or more of the first two while there is room under the ceiling."""
+_SURGES, _STRAYS, _SPLITS, _BIRTHS = 16, 4, 6, 128
+"""Trials of each kind in a round. While there is room under the ceiling, up to `_BIRTHS` of the first two."""
 _STRAY_SEED = 0.04
 """Of the texts that a topic would have, were the horizon shared evenly among `max_topics`."""
 _YOUNG, _OWNED = 0.7, 0.8
@@ -113,7 +113,8 @@ class Learner:
         """Open trials and sweep what they bear on. Returns those texts."""
         sampler, texts, ceiling = self._sampler, self._window.texts, self._config.max_topics
         scene = births.Scene(texts, sampler.main, sampler.frequency, self._signatures)
-        room, taken = ceiling - int(sampler.live.sum()), np.zeros(len(texts.lengths), bool)
+        live, taken = int(sampler.live.sum()), np.zeros(len(texts.lengths), bool)
+        room = min(ceiling - live, max(_BIRTHS, live // 4))
         most = max(room, _SURGES)
         found = births.disjoint(births.surges(scene, step.recent, most), taken, most)
         most = max(room, _STRAYS)

@@ -38,8 +38,8 @@ def _sign(counts: TermCounts, rarities: Array, signatures: Signatures) -> None:
 
 def sign(counts: TermCounts) -> Signatures:
     sizes = counts.totals.sum(axis=0)
-    # Twice the tokens, so that a topic that holds the whole window is still about its frequent terms.
-    rarities = np.log(2 * max(int(counts.frequency.sum()), 1) / np.maximum(sizes, 1))
+    # Plus one, so that a topic that holds the whole window is still about its frequent terms.
+    rarities = np.log1p(counts.frequency.sum() / np.maximum(sizes, 1))
     signatures = Signatures(np.full((len(sizes), LENGTH), -1, np.int32), np.zeros((len(sizes), LENGTH), np.float32))
     _sign(counts, rarities, signatures)
     return signatures
