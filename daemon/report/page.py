@@ -33,7 +33,7 @@ class Card(NamedTuple):
     topic: int
     share: float
     npmi: float
-    lists: list[list[str]]
+    lists: list[str]
     """For each vocabulary, under the ranking shown."""
     example: str
 
@@ -58,7 +58,7 @@ def _plot(lines: Sequence[tuple[int, Sequence[tuple[float, float]]]]) -> Plot | 
 def _cards(study: Study, run: Run, examples: bool) -> Iterator[Card]:
     terms, _, coherence = run.evaluation.lists
     for topic in run.by_size[:_MOST_TOPICS]:
-        lists = [plain(text).split() for text in study.whole.lexicon.spell(terms[topic, :, 0])]
+        lists = [plain(text) for text in study.whole.lexicon.spell(terms[topic, :, 0])]
         text = study.documents.posts[run.examples[topic]].text if examples and run.examples[topic] >= 0 else ""
         text = plain(" ".join(text.split()))
         example = text if len(text) <= _EXAMPLE_CHARACTERS else text[:_EXAMPLE_CHARACTERS] + "…"

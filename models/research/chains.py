@@ -1,14 +1,15 @@
 """One Markov chain over a collection, for each of the five models."""
 
+import math
 from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 from msgspec.structs import replace
 
-from ..corpus import TermCounts, Texts
+from ..corpus import TermCounts, Texts, token_indices
 from ..jit import Array
-from ..sampler import FULL, HASHTAG_LDA, LDA, MULTI, TWITTER_LDA, Model, Sampler
+from ..sampler import BACKGROUND, FULL, HASHTAG_LDA, LDA, MULTI, TWITTER_LDA, Model, Sampler
 from ..sampler.gibbs import LONG_TEXT
 from .collection import Collection
 from .mgctm import GroupSampler, Shape
@@ -103,17 +104,30 @@ class ModularChain:
         return sampler
 
     def sweep(self, number: int) -> None:
-        self._sampler.model = self._stage(number)
+        sweeps = self._recipe.sweeps
+        settling = min(math.ceil(_MIXING_UNTIL * sweeps), sweeps - 1)
+        if number == settling and not self._model.multi:
+            self._unmix()
+        self._sampler.model = self._mixing(number) if number < settling else self._model
         self._sampler.sweep(self._collection.texts, self._all, (self._recipe.seed, number))
-        self._sampler.model = self._model
 
-    def _stage(self, number: int) -> Model:
-        """Whole texts find rough topics in a few sweeps, but topics made of whole texts then keep every text single.
+    def _mixing(self, number: int) -> Model:
+        """The model for the first part of the chain, in which tokens can move where whole texts would not."""
+        if self._recipe.model == "full":
+            # Whole texts find rough topics in a few sweeps, but topics made of whole texts keep every text single.
+            return replace(self._model, single=0.0) if number >= _START_SWEEPS else self._model
+        if not self._model.multi and self._collection.texts.lengths.max() > LONG_TEXT:
+            # A long text would never leave its first, random topic. This makes those mixtures, and no others.
+            return replace(self._model, multi=1e-30)
+        return self._model
 
-        So for a while the full model reads all texts as mixtures, and after that each takes the type that suits it.
-        """
-        mixing = self._recipe.model == "full" and _START_SWEEPS <= number < _MIXING_UNTIL * self._recipe.sweeps
-        return replace(self._model, single=0.0) if mixing else self._model
+    def _unmix(self) -> None:
+        """Give each mixture's topical tokens to its main topic."""
+        sampler, texts, which = self._sampler, self._collection.texts, np.flatnonzero(self.multi())
+        tokens, topics = token_indices(texts, which), np.maximum(sampler.main[which], 1)
+        with sampler.editing(texts, which):
+            sampler.choices[which] = topics
+            sampler.slots[tokens] = np.repeat(topics, texts.lengths[which]) * (sampler.slots[tokens] != BACKGROUND)
 
     def counts(self) -> TermCounts:
         return _term_counts(self._collection, self._recipe, *self._sampler.term_counts()[:3])

@@ -46,6 +46,16 @@ def test_long_documents_among_short_ones_get_their_mixtures():
             assert vector[names == subject].sum() == pytest.approx(text.count(f" {subject}") / 400, abs=0.1)
 
 
+@pytest.mark.parametrize("model", ["twitter-lda", "hashtag-lda"])
+def test_single_topic_models_cluster_long_documents(model):
+    texts, labels = documents(120, length=300)
+    estimator = TopicModel(8, model=model, max_iter=40).fit(texts)
+    topics = estimator.predict(texts)
+    assert len(set(zip(topics, labels, strict=True))) == len(set(topics))
+    assert not estimator.fit_.multi.any()
+    assert estimator.perplexity(texts) < 40
+
+
 def test_vectors_add_up_to_one_or_to_zero_and_do_not_depend_on_the_batch(fitted):
     texts = [UNSEEN[0], "", "nothing known", UNSEEN[1] * 30]
     vectors = fitted.transform(texts)
