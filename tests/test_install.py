@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import site
 import subprocess
 import sys
 import sysconfig
@@ -70,7 +69,7 @@ def test_the_demo_runs_when_installed_from_a_wheel_or_a_git_url(wheel, repositor
     run(sys.executable, "-m", "venv", "--without-pip", venv, cwd=tmp_path)
     libraries = Path(sysconfig.get_path("purelib", "venv", {"base": venv}))
     # A plain path brings the libraries, but not the hook by which the editable install finds the checkout.
-    (libraries / "libraries.pth").write_text("\n".join(site.getsitepackages()))
+    (libraries / "libraries.pth").write_text("\n".join(path for path in sys.path if path.endswith("-packages")))
     for source in (wheel, f"git+{repository.as_uri()}"):
         shutil.rmtree(libraries / "topicd", ignore_errors=True)
         run(*PIP, "--python", venv, "install", "--ignore-installed", *OFFLINE, source, cwd=tmp_path)
