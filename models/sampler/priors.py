@@ -120,11 +120,12 @@ def activity(topics: int, active: float | None, alpha: float, tokens: int) -> Ar
 
 def _log_weights(topics: int, delta: float, alpha: float, tokens: int, used: int) -> Array:
     """log V(n, j) for n up to `tokens` and j up to `used`, then a column of minus infinity."""
-    active = np.arange(1, topics + 1)
-    factorial = np.concatenate([[0], np.cumsum(np.log(active))])
+    factorial = np.concatenate([[0], np.cumsum(np.log(np.arange(1, topics + 1)))])
+    # More active topics than this, beyond those in use, have no weight that float32 could hold.
+    active = np.arange(1, min(topics, used + 30 + int(10 * topics * delta)) + 1)
     # log of Gamma(a alpha) / Gamma(a alpha + n), for each n and each number a of active topics
     rising = np.cumsum(np.log(active * alpha + np.arange(tokens)[:, None]), axis=0)
-    urn = -np.vstack([np.zeros(topics), rising])
+    urn = -np.vstack([np.zeros(len(active)), rising])
     j = np.arange(used + 1)[:, None]
     ways = factorial[topics - j] - factorial[np.maximum(active - j, 0)] - factorial[topics - active]
     prior = np.where(active >= j, ways + active * math.log(delta) + (topics - active) * math.log1p(-delta), -np.inf)

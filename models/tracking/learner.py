@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ..corpus import distinct
 from ..jit import Array
-from ..sampler import FULL, NOWHERE, Sampler
+from ..sampler import FULL, NOWHERE, Model, Sampler
 from ..values import Config
 from ..window import Window
 from . import births, cores, lifecycle
@@ -32,12 +32,23 @@ has converged after one, since its first texts have taught the model what the ot
 _ROUNDS = 4
 _SURGES, _STRAYS, _SPLITS, _BIRTHS = 16, 4, 6, 128
 """Trials of each kind in a round. While there is room under the ceiling, up to `_BIRTHS` of the first two."""
+_SUPPORT = 10
+"""Texts for each trial of strays. More trials would leave each too few to prove itself."""
 _STRAY_SEED = 0.04
 """Of the texts that a topic would have, were the horizon shared evenly among `max_topics`."""
 _YOUNG, _OWNED = 0.7, 0.8
 """The share of a topic's texts that must be late for it to be young, or by one author for it to be theirs."""
-_UNSEEN = 0.1
+_UNSEEN = 0.03
 """The prior weight, in texts, of a topic that has no text nearby."""
+
+
+def stream_model(topics: int, tokens: int) -> Model:
+    """`STREAM`, with weaker priors in a window too small for them.
+
+    With few topics the unigram distribution is nearly one of them, and as chatter it would take all its texts.
+    """
+    mass = tuple(each * min(tokens / 5000, 1) for each in STREAM.mass)
+    return replace(STREAM, mass=mass, chatter=STREAM.chatter * min(topics / 5, 1) ** 2)
 
 
 class Lesson(NamedTuple):
@@ -69,6 +80,7 @@ class Learner:
     def __init__(self, window: Window, sampler: Sampler, stories: Stories, config: Config) -> None:
         self._window, self._sampler, self._stories, self._config = window, sampler, stories, config
         self._signatures = self._sign()
+        self._scale_priors()
 
     def learn(self, new: Array, rows: slice, first: int, number: int, end: datetime) -> Lesson:
         """Fit in the `new` texts of step `number`, whose posts have these rows. The window begins at row `first`."""
@@ -117,11 +129,12 @@ class Learner:
         room = min(ceiling - live, max(_BIRTHS, live // 4))
         most = max(room, _SURGES)
         found = births.disjoint(births.surges(scene, step.recent, most), taken, most)
-        most = max(room, _STRAYS)
+        most = min(max(room, _STRAYS), 1 + len(step.horizon) // _SUPPORT)
         least = _STRAY_SEED * len(step.horizon) / ceiling
         found += births.disjoint(births.strays(scene, step.horizon, least, most), taken, most)
         found += births.disjoint(births.splits(scene, step.horizon, self._to_split(step)), taken, _SPLITS)
         slots = sampler.open(len(found))
+        self._scale_priors()
         parents = np.zeros(len(sampler.live), bool)
         for slot, birth in zip(slots.tolist(), found, strict=True):
             self._stories.split(slot, birth.parent)
@@ -210,3 +223,7 @@ class Learner:
     def _relabel(self, target: Array) -> None:
         self._sampler.relabel(self._window.texts, target)
         self._stories.relabel(target)
+        self._scale_priors()
+
+    def _scale_priors(self) -> None:
+        self._sampler.model = stream_model(int(self._sampler.live.sum()), int(self._sampler.sizes()[1].sum()))

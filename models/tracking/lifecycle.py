@@ -8,16 +8,16 @@ from ..jit import Array
 from ..sampler import NOWHERE
 from .signatures import Signatures, similarities
 
-TWINS, YOUNG_TWINS, BORN_TWINS = 0.45, 0.3, 0.1
+TWINS, YOUNG_TWINS, BORN_TWINS = 0.42, 0.3, 0.1
 """The similarity at which two topics are one story: any two; two young ones; two young ones born together.
 
 Few stories break at any one moment, so two topics that appear together need less in common to be the same.
 """
 TOGETHER = 2
 """Steps."""
-LEAST_EVIDENCE = 3.2
+LEAST_EVIDENCE = 2.3
 """Times the log of the window's tokens: about what three texts give that share two terms with no other."""
-LEAST_WORTH = 3.3
+LEAST_WORTH = 2.3
 """Evidence for each text that a topic would have, were the window shared evenly among `max_topics`."""
 FIRST_TERM = 0.4
 """The weight of a topic's best term in its evidence. A seed has one term in common by construction."""
@@ -73,6 +73,8 @@ def weakest(signatures: Signatures, standing: Standing, target: Array, ceiling: 
     )
     shared = standing.sizes[standing.owners < 0].sum()
     strong = (evidence >= LEAST_EVIDENCE * np.log(standing.tokens + 2)) & (worth >= LEAST_WORTH * shared / ceiling)
+    # Texts with anything in common get one topic, even if it has nothing to stand out from.
+    strong[worth.argmax()] |= worth.max() > 0
     ranked = slots[standing.live & (target == slots) & strong]
     ranked = ranked[np.argsort(-worth[ranked], kind="stable")]
     allowance = OWN_TOPICS * max(1, 2 * ceiling / max(standing.authors, 1))

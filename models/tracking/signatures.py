@@ -13,8 +13,10 @@ _FLATTEN = 0.8
 
 
 class Signatures(NamedTuple):
+    """A weight is the Poisson log-likelihood ratio of a term's count, less the one token that put it there."""
+
     terms: Array  # int32 [slots, LENGTH], best first, padded with -1
-    weights: Array  # float32 [slots, LENGTH]: (count - 1) * log(count / expected), padded with 0
+    weights: Array  # float32 [slots, LENGTH]: padded with 0
 
 
 @kernel
@@ -25,7 +27,8 @@ def _sign(counts: TermCounts, rarities: Array, signatures: Signatures) -> None:
             floor = signatures.weights[slot, LENGTH - 1]
             if (count - 1) * rarities[slot] <= floor:
                 continue
-            weight = (count - 1) * (np.log(count / counts.frequency[term]) + rarities[slot])
+            log_lift = np.log(count / counts.frequency[term]) + rarities[slot]
+            weight = (count - 1) * (log_lift - 1 + np.exp(-log_lift)) if log_lift > 0 else 0.0
             at = LENGTH - 1
             if weight <= floor:
                 continue

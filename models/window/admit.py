@@ -101,6 +101,12 @@ def _band(shelf: Shelf, band: int) -> np.uint64:
 
 
 @inline
+def _nominate(shelf: Shelf, text: int) -> None:
+    for band in range(BANDS):
+        shelf.indexes.bands[_band(shelf, band)] = text
+
+
+@inline
 def _near(shelf: Shelf, distinct: int) -> int:
     """A text that nearly has the marked terms, or ABSENT."""
     for band in range(BANDS if distinct >= NEAR_TERMS else 0):
@@ -114,6 +120,8 @@ def _near(shelf: Shelf, distinct: int) -> int:
             shared += (term != previous) & (shelf.marks[np.uint32(term)] > 0)
             previous = term
         if shared >= max(NEAR_TERMS, NEAR_SHARE * max(size, distinct)):
+            # A template that goes on stays a candidate, however many other texts come.
+            _nominate(shelf, text)
             return text  # type: ignore[no-any-return]
     return ABSENT
 
@@ -124,8 +132,7 @@ def _file(shelf: Shelf, text: int) -> None:
     indexes, texts = shelf.indexes, shelf.texts
     indexes.keys[find(indexes.keys, texts.keys, texts.keys[text])] = text
     indexes.origins[find(indexes.origins, texts.origins, texts.origins[text])] = text
-    for band in range(BANDS):
-        indexes.bands[_band(shelf, band)] = text
+    _nominate(shelf, text)
 
 
 @inline

@@ -58,10 +58,11 @@ def test_the_same_seed_gives_the_same_snapshots_and_state():
 @pytest.mark.parametrize("by", ["post_ids", "authors"])
 def test_forgetting_leaves_nothing_in_the_state_though_a_near_copy_lives_on(by, minutes_later, restart):
     stream = Stream(window=6 * MINUTE)
-    text = "soccerbb soccerbc soccerbd soccerbf soccerbg soccerbh soccerbj"
+    text = "soccerbb coach fined after bribing referee before cup final replay"
     secret = stream.post(f"{text} xylophone https://example.org/private", "whistleblower", id="secret-id")
     stream.step([secret, *stream.chatter()])
-    stream.run(minutes_later, lambda: [stream.post(text)])
+    for _ in range(minutes_later):
+        assert stream.step([stream.post(text)]).outcomes == {"copy": 1}
     assert b"xylophone" in b"".join(stream.state.values())
     if restart:
         stream.restart()
