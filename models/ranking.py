@@ -16,9 +16,8 @@ from .values import RANKINGS, Ranking
 
 COHESIVE, NORM, SDW, SDWTS, CHI = map(RANKINGS.index, ("cohesive", "norm", "sdw", "sdwts", "chi"))
 
-# A candidate for `cohesive` scores (c - COUNT_DISCOUNT) (log(c / expected) + LIFT_OFFSET). A term seen once is no
-# evidence, and the offset favours terms that are frequent enough to be seen together again.
-COUNT_DISCOUNT = 0.9
+# A candidate for `cohesive` scores (c - 1 + min(expected, 1)) (log(c / expected) + LIFT_OFFSET). One token is no
+# evidence, so terms seen once rank by how common they are. The offset too favours terms that will meet again.
 LIFT_OFFSET = 1.5
 
 ROUNDING = 1e-9
@@ -37,7 +36,8 @@ class _Topics(NamedTuple):
 
     sizes: Array  # N_k
     scales: Array  # 1 / (N_k + V beta), and 0 for an empty slot
-    rarities: Array  # log(all tokens / N_k)
+    shares: Array  # N_k / all tokens
+    rarities: Array  # minus its log
     floors: Array  # [vocabularies, slots, RANKINGS]: the score to beat to enter a list
 
 
@@ -119,7 +119,8 @@ def _rank(
             margins = size * (whole - size) * topical * (whole - topical)
             chi = whole * excess * excess
             lift = log_count(counts.counts[i]) - log_frequency + topics.rarities[m, k]
-            cohesive = (count - COUNT_DISCOUNT) * (lift + LIFT_OFFSET) if lift > -ROUNDING else -1.0
+            expected = counts.frequency[term] * topics.shares[m, k]
+            cohesive = (count - 1 + min(expected, 1.0)) * (lift + LIFT_OFFSET) if lift > -ROUNDING else -1.0
             enters = (phi > floors[NORM]) | (sdw > floors[SDW]) | (sdwts > floors[SDWTS])
             if not (enters | (chi > floors[CHI] * margins) | (cohesive > floors[COHESIVE])):
                 continue
@@ -135,12 +136,12 @@ def _summarise(counts: TermCounts, live: Array, rankings: Sequence[Ranking]) -> 
     _count_vocabularies(counts, alive, tokens)
     sizes, beta = counts.totals.astype(np.float64), counts.beta[:, None]
     scales = live / (sizes + np.maximum(alive, 1)[:, None] * beta)
-    rarities = np.log(np.maximum(tokens, 1)[:, None] / np.maximum(sizes, 1))
+    shares = np.maximum(sizes, 1) / np.maximum(tokens, 1)[:, None]
     floors = np.empty((*sizes.shape, len(RANKINGS)))
     floors[:] = [-1.0 if ranking in rankings else np.inf for ranking in RANKINGS]
     unseen = np.stack([beta * scales, beta * scales * sizes], axis=1)
     moments = np.concatenate([unseen.sum(axis=2), (unseen**2).sum(axis=2)], axis=1)
-    return _Topics(sizes, scales, rarities, floors), _Vocabularies(sizes.sum(axis=1), moments)
+    return _Topics(sizes, scales, shares, -np.log(shares), floors), _Vocabularies(sizes.sum(axis=1), moments)
 
 
 def rank(counts: TermCounts, rankings: Sequence[Ranking], length: int, candidates: int) -> Ranked:

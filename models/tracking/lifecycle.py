@@ -21,7 +21,7 @@ LEAST_WORTH = 2.3
 """Evidence for each text that a topic would have, were the window shared evenly among `max_topics`."""
 FIRST_TERM = 0.4
 """The weight of a topic's best term in its evidence. A seed has one term in common by construction."""
-DOUBT = 16
+DOUBT = 11
 """A rising topic is valued as if it kept up its rate for a window, times texts / (texts + DOUBT): few are a fluke."""
 TENURE = 1.5
 """A story's advantage over a trial, so that ids do not churn at the ceiling."""

@@ -196,7 +196,7 @@ class Window:
 
     def _reindex(self, more: int) -> None:
         size = int(self._sizes[:2].max()) + more
-        self._indexes = Indexes(new_index(size), new_index(size), new_index(size), new_index(size * BANDS // 2))
+        self._indexes = Indexes(new_index(size), new_index(size), new_index(size), new_index(max(size, 8192) * BANDS))
         insert(self._indexes.ids, self._posts.ids, np.flatnonzero(self.posts.roles))
         file_texts(self._shelf(), np.flatnonzero(self.rows.lengths))
 

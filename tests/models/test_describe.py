@@ -64,7 +64,8 @@ def plain_scores(posts, vocabularies, m, k):
         if a * d > b * c:
             scores["chi"][v] = whole * (a * d - b * c) ** 2 / ((a + b) * (c + d) * (a + c) * (b + d))
         if a * len(tokens) >= frequency[v] * size[k]:
-            scores["cohesive"][v] = (a - 0.9) * (math.log(a * len(tokens) / (frequency[v] * size[k])) + 1.5)
+            expected = frequency[v] * size[k] / len(tokens)
+            scores["cohesive"][v] = (a - 1 + min(expected, 1)) * (math.log(a / expected) + 1.5)
     return scores
 
 
