@@ -118,7 +118,7 @@ class ModularChain:
             return replace(self._model, single=0.0) if number >= _START_SWEEPS else self._model
         if not self._model.multi and self._collection.texts.lengths.max() > LONG_TEXT:
             # A long text would never leave its first, random topic. This makes those mixtures, and no others.
-            return replace(self._model, multi=1e-30)
+            return replace(self._model, multi=1e-30, active=None, alpha=LDA.alpha)
         return self._model
 
     def _unmix(self) -> None:
