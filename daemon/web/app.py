@@ -29,8 +29,8 @@ from .probes import Probes, routes
 from .rendering import render
 from .workers import Busy, Workers
 
-DAEMON_CORES = 0.1
-"""The share of one core that browsing may take from a daemon that has work."""
+DAEMON_SHARE = 0.1
+"""The share of the time that browsing may take from a daemon that has work."""
 
 Answer = Callable[[Request, Mapping[str, str]], Response]
 
@@ -39,7 +39,7 @@ _log = logging.getLogger(__name__)
 
 def application(reader: Reader, probes: Probes | None, stream: str | None, own_host: str | None) -> ASGIApp:
     """Answers only GET and HEAD. `own_host` is the name that it listens on, if that is loopback."""
-    workers = Workers(DAEMON_CORES if probes else math.inf)
+    workers = Workers(DAEMON_SHARE if probes else math.inf)
     site = Site(reader, stream, probes.readiness if probes else None)
 
     def route(path: str, answer: Answer) -> Route:

@@ -12,6 +12,7 @@ Result = TypeVar("Result")
 MAX_WAITING = 64
 _THREADS = 2
 _IDLE_CORES = 0.05
+_LONGEST_WAIT = 1.0
 
 
 class Busy(Exception):
@@ -19,15 +20,15 @@ class Busy(Exception):
 
 
 class Workers:
-    """Does two jobs at a time, and uses at most `cores` of processor time while the rest of the process has work.
+    """Does two jobs at a time, and for at most `share` of the time while the rest of the process has work.
 
     Inside the daemon, whatever Python does for a page it does not do for the stream. Jobs run at full speed
     until they have used `burst` seconds more than their share; after that each waits for the share to catch up.
     """
 
-    def __init__(self, cores: float, burst: float = 2.0) -> None:
+    def __init__(self, share: float, burst: float = 2.0) -> None:
         self._turns = Semaphore(_THREADS)
-        self._cores = cores
+        self._share = share
         self._burst = burst
         self._waiting = 0
         self._repaid_at = 0.0
@@ -40,20 +41,23 @@ class Workers:
         self._waiting += 1
         try:
             async with self._turns:
-                await sleep(self._repaid_at - self._burst / self._cores - monotonic())
+                await sleep(self._repaid_at - self._burst / self._share - monotonic())
+                began = monotonic()
                 result, seconds = await wrap_future(_on_thread(job))
-                self._charge(seconds)
+                self._charge(seconds, began)
                 return result.result()
         finally:
             self._waiting -= 1
 
-    def _charge(self, seconds: float) -> None:
+    def _charge(self, seconds: float, began: float) -> None:
         self._spent += seconds
         then, others_then = self._last_look
         # The time of neither the jobs nor this thread, which is the event loop's.
         now, others = self._last_look = monotonic(), process_time() - thread_time() - self._spent
         if others - others_then > _IDLE_CORES * (now - then):
-            self._repaid_at = max(self._repaid_at, now) + seconds / self._cores
+            # By wall time, which holds where the process gets less than a core. A long wait is the database's.
+            charge = max(seconds, min(now - began, _LONGEST_WAIT))
+            self._repaid_at = max(self._repaid_at, now) + charge / self._share
 
 
 def _on_thread(job: Callable[[], Result]) -> Future[tuple[Future[Result], float]]:

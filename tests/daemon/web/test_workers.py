@@ -17,7 +17,7 @@ def pauses(monkeypatch, burst, daemon_cores):
         waits.append(max(seconds, 0))
 
     async def work():
-        workers = Workers(cores=0.1, burst=burst)
+        workers = Workers(share=0.1, burst=burst)
         for _ in range(3):
             await workers.do(lambda: jobs.append(0.02))
 
@@ -49,7 +49,7 @@ def test_a_job_past_the_queue_is_refused_and_the_rest_finish():
     released = threading.Event()
 
     async def crowd():
-        workers = Workers(cores=1)
+        workers = Workers(share=1)
         queued = [asyncio.create_task(workers.do(released.wait)) for _ in range(MAX_WAITING)]
         await asyncio.sleep(0)
         with pytest.raises(Busy):
