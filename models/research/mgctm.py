@@ -10,8 +10,8 @@ import numpy as np
 
 from ..corpus import Texts
 from ..jit import Array, inline, kernel
-from ..sampler.simd import LANES, aligned
 from ..sampler.table import NOWHERE, Counts, Table, fetch, move
+from ..simd import LANES, aligned
 from ..strings import mix
 
 GROUP_SIZE = 4

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import Array, Index, inline
+from ..simd import LANES, aligned, load, splat, store, total
 from ..strings import mix
 from .priors import Priors
-from .simd import LANES, aligned, load, splat, store, total
 from .table import Table, fetch
 
 BACKGROUND = 0

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..jit import Array, inline
+from ..simd import LANES, load, splat, store, total
 from .desk import (
     AUTHOR,
     BACKGROUND,
@@ -20,7 +21,6 @@ from .desk import (
     weigh_token,
 )
 from .priors import Priors
-from .simd import LANES, load, splat, store, total
 
 # A token's factor lies within about 1e-5 and 1e5, so float32 holds the product of this many.
 _RESCALE_EVERY = 6

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..corpus import TermCounts, Texts, token_indices
 from ..jit import Array, grown
+from ..simd import LANES
 from . import gibbs
 from .desk import BACKGROUND, MULTI, SHARES, Desk, State, new_desk
 from .priors import FULL, Model, Priors, activity, vocabulary_priors
-from .simd import LANES
 from .table import NOWHERE, Counts
 
 RETYPE = 1 / 16

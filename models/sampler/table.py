@@ -6,7 +6,7 @@ import numpy as np
 
 from ..corpus import distinct
 from ..jit import Array, Index, grown, inline, kernel
-from .simd import LANES, above, aligned, load, lowest_bit, prefetch, splat, store
+from ..simd import LANES, above, aligned, load, lowest_bit, prefetch, splat, store
 
 NOWHERE = -1
 """The slot of what is in no count."""

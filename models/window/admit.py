@@ -7,7 +7,7 @@ import numpy as np
 from ..jit import Array, inline, kernel
 from ..strings import mix
 from ..values import OUTCOMES
-from .index import ABSENT, find
+from .index import ABSENT, anticipate, find
 
 MODELLED, COPY, DUPLICATE, EMPTY, FILTERED, TOO_LATE, INVALID = map(
     OUTCOMES.index, ("modelled", "copy", "duplicate", "empty", "filtered", "too_late", "invalid")
@@ -19,6 +19,7 @@ GONE, FIRST, SAME, SIMILAR = range(4)
 NEAR_SHARE = 0.7
 NEAR_TERMS = 4
 """A near-copy shares this much of the longer text's distinct terms, and at least so many."""
+_AHEAD = 4
 BANDS = 4
 """MinHash bands of two hashes each. A text that shares four terms of five is found five times in six."""
 
@@ -47,13 +48,14 @@ class TextRows(NamedTuple):
     serials: Array  # int64: stays when the text moves to another row
     times: Array  # int64: the text moves to a new row when this leaves the window
     posts: Array  # int32: how many posts have it
+    bands: Array  # uint32 [texts, BANDS]: hashes that its near-copies are likely to have too
 
 
 class Indexes(NamedTuple):
     ids: Array  # of posts
     keys: Array  # of texts
     origins: Array  # of texts
-    bands: Array  # int32: the last text with each band's hash. A candidate only, so collisions do no harm
+    bands: Array  # of `Shelf.bands`: the last row with each hash, even if gone, so that a restart finds the same
 
 
 class Arrivals(NamedTuple):
@@ -71,6 +73,7 @@ class Shelf(NamedTuple):
     texts: TextRows
     terms: Array  # int32 [tokens]
     sizes: Array  # int64: rows in use of each of those three
+    bands: Array  # `texts.bands`, flat
     indexes: Indexes
     hashes: Array  # uint64 [term ids]
     marks: Array  # int32 [term ids]: zero between posts
@@ -97,20 +100,14 @@ def _sketch(shelf: Shelf, terms: Array) -> tuple[np.uint64, int]:
 @inline
 def _band(shelf: Shelf, band: int) -> np.uint64:
     pair = np.uint64(shelf.sketch[2 * band]) << np.uint64(32) | np.uint64(shelf.sketch[2 * band + 1])
-    return mix(pair) & np.uint64(len(shelf.indexes.bands) - 1)
-
-
-@inline
-def _nominate(shelf: Shelf, text: int) -> None:
-    for band in range(BANDS):
-        shelf.indexes.bands[_band(shelf, band)] = text
+    return mix(pair) >> np.uint64(32)
 
 
 @inline
 def _near(shelf: Shelf, distinct: int) -> int:
     """A text that nearly has the marked terms, or ABSENT."""
     for band in range(BANDS if distinct >= NEAR_TERMS else 0):
-        text = shelf.indexes.bands[_band(shelf, band)]
+        text = shelf.indexes.bands[find(shelf.indexes.bands, shelf.bands, _band(shelf, band))] // BANDS
         if text == ABSENT or shelf.texts.lengths[text] < NEAR_SHARE * distinct:
             continue
         shared, size, previous = 0, 0, ABSENT
@@ -120,25 +117,8 @@ def _near(shelf: Shelf, distinct: int) -> int:
             shared += (term != previous) & (shelf.marks[np.uint32(term)] > 0)
             previous = term
         if shared >= max(NEAR_TERMS, NEAR_SHARE * max(size, distinct)):
-            # A template that goes on stays a candidate, however many other texts come.
-            _nominate(shelf, text)
             return text  # type: ignore[no-any-return]
     return ABSENT
-
-
-@inline
-def _file(shelf: Shelf, text: int) -> None:
-    """Index a text whose sketch is filled."""
-    indexes, texts = shelf.indexes, shelf.texts
-    indexes.keys[find(indexes.keys, texts.keys, texts.keys[text])] = text
-    indexes.origins[find(indexes.origins, texts.origins, texts.origins[text])] = text
-    _nominate(shelf, text)
-
-
-@inline
-def _unmark(shelf: Shelf, terms: Array) -> None:
-    for term in terms:
-        shelf.marks[np.uint32(term)] = 0
 
 
 @inline
@@ -160,7 +140,12 @@ def _add_text(shelf: Shelf, arrivals: Arrivals, post: int, terms: Array, key: np
             end += 1
         shelf.marks[term] = 0
     shelf.sizes[1], shelf.sizes[2] = text + 1, end
-    _file(shelf, text)
+    indexes = shelf.indexes
+    indexes.keys[find(indexes.keys, texts.keys, key)] = text
+    indexes.origins[find(indexes.origins, texts.origins, texts.origins[text])] = text
+    for band in range(BANDS):
+        texts.bands[text, band] = _band(shelf, band)
+        indexes.bands[find(indexes.bands, shelf.bands, _band(shelf, band))] = text * BANDS + band
     return text  # type: ignore[no-any-return]
 
 
@@ -177,6 +162,13 @@ def admit(shelf: Shelf, arrivals: Arrivals, serial: int) -> None:
             continue
         terms = arrivals.terms[arrivals.offsets[post] : arrivals.offsets[post + 1]]
         key, distinct = _sketch(shelf, terms)
+        # Each look-up would otherwise wait for memory in turn.
+        anticipate(indexes.keys, key)
+        for band in range(BANDS):
+            anticipate(indexes.bands, _band(shelf, band))
+        ahead = min(post + _AHEAD, len(new.ids) - 1)
+        anticipate(indexes.ids, new.ids[ahead])
+        anticipate(indexes.origins, arrivals.origins[ahead])
         role, text = SIMILAR, _live(shelf, indexes.origins, shelf.texts.origins, arrivals.origins[post])
         if text == ABSENT and distinct == 0:
             arrivals.outcomes[post] = EMPTY
@@ -189,7 +181,8 @@ def admit(shelf: Shelf, arrivals: Arrivals, serial: int) -> None:
             role, text = FIRST, _add_text(shelf, arrivals, post, terms, key, serial)
         else:
             arrivals.outcomes[post] = COPY
-            _unmark(shelf, terms)
+            for term in terms:
+                shelf.marks[np.uint32(term)] = 0
         row = shelf.sizes[0]
         posts.ids[row], posts.times[row], posts.roles[row], posts.texts[row] = (
             new.ids[post],
@@ -201,12 +194,3 @@ def admit(shelf: Shelf, arrivals: Arrivals, serial: int) -> None:
         shelf.texts.posts[text] += 1
         indexes.ids[cell] = row
         shelf.sizes[0] += 1
-
-
-@kernel
-def file_texts(shelf: Shelf, which: Array) -> None:
-    for text in which:
-        terms = shelf.terms[shelf.texts.starts[text] : shelf.texts.starts[text] + shelf.texts.lengths[text]]
-        _sketch(shelf, terms)
-        _unmark(shelf, terms)
-        _file(shelf, text)

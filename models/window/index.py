@@ -6,6 +6,7 @@ import numpy as np
 
 from ..corpus import spans
 from ..jit import Array, grown, inline, kernel
+from ..simd import prefetch
 from ..strings import Strings, pack
 
 ABSENT = -1
@@ -21,11 +22,17 @@ def find(index: Array, keys: Array, key: np.uint64) -> np.uint64:
     return cell
 
 
+@inline
+def anticipate(index: Array, key: np.uint64) -> None:
+    """The key will be looked for soon."""
+    prefetch(index, key & np.uint64(len(index) - 1), 0)
+
+
 @kernel
 def insert(index: Array, keys: Array, rows: Array) -> None:
     """Index these rows, each in place of any earlier one with its key."""
     for row in rows:
-        index[find(index, keys, keys[row])] = row
+        index[find(index, keys, np.uint64(keys[row]))] = row
 
 
 @kernel

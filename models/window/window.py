@@ -6,12 +6,12 @@ import numpy as np
 
 from ..corpus import Texts, distinct, token_indices
 from ..jit import Array, grown
-from .admit import BANDS, FIRST, GONE, SAME, Arrivals, Indexes, PostRows, Shelf, TextRows, admit, file_texts
+from .admit import BANDS, FIRST, GONE, SAME, Arrivals, Indexes, PostRows, Shelf, TextRows, admit
 from .index import ABSENT, Lexicon, insert, new_index
 from .intake import Lexicons
 
 POST_TYPES = PostRows(*map(np.dtype, ("<u8", "<i8", "u1", "<i4", "<i4", "<i4", "<u8")))  # type: ignore[arg-type]
-TEXT_TYPES = TextRows(*map(np.dtype, ("<i8", "<i4", "<i4", "<u8", "<u8", "<u8", "<i8", "<i8", "<i4")))  # type: ignore[arg-type]
+TEXT_TYPES = TextRows(*map(np.dtype, ("<i8", "<i4", "<i4", "<u8", "<u8", "<u8", "<i8", "<i8", "<i4", f"({BANDS},)<u4")))  # type: ignore[arg-type]
 
 Rows = TypeVar("Rows", PostRows, TextRows)
 
@@ -112,7 +112,7 @@ class Window:
         self._terms[end : end + len(terms)] = terms
         self._sizes[1:] += len(texts), len(terms)
         self._point(texts, new)
-        file_texts(self._shelf(), new)
+        self._index(new, new)
         return new
 
     def find(self, ids: Array, authors: Array) -> Erasure:
@@ -142,7 +142,7 @@ class Window:
     def erase_texts(self, texts: Array) -> None:
         """Wipe dropped texts. Their remaining posts stay in the window, without a topic."""
         self._point(texts, np.full(len(texts), ABSENT))
-        for column in (self._texts.keys, self._texts.origins, self._texts.sources):
+        for column in (self._texts.keys, self._texts.origins, self._texts.sources, self._texts.bands):
             column[texts] = 0
         self._texts.authors[texts] = ABSENT
 
@@ -196,12 +196,19 @@ class Window:
 
     def _reindex(self, more: int) -> None:
         size = int(self._sizes[:2].max()) + more
-        self._indexes = Indexes(new_index(size), new_index(size), new_index(size), new_index(max(size, 8192) * BANDS))
+        self._indexes = Indexes(new_index(size), new_index(size), new_index(size), new_index(size * BANDS))
         insert(self._indexes.ids, self._posts.ids, np.flatnonzero(self.posts.roles))
-        file_texts(self._shelf(), np.flatnonzero(self.rows.lengths))
+        self._index(np.flatnonzero(self.rows.lengths), np.arange(self._sizes[1]))
+
+    def _index(self, texts: Array, banded: Array) -> None:
+        insert(self._indexes.keys, self._texts.keys, texts)
+        insert(self._indexes.origins, self._texts.origins, texts)
+        insert(self._indexes.bands, self._texts.bands.ravel(), (banded[:, None] * BANDS + np.arange(BANDS)).ravel())
 
     def _shelf(self) -> Shelf:
         hashes = self.lexicons.terms.hashes
         self._marks = grown(self._marks, len(hashes))
-        sketch = np.empty(2 * BANDS, np.uint32)
-        return Shelf(self._posts, self._texts, self._terms, self._sizes, self._indexes, hashes, self._marks, sketch)
+        arrays = self._terms, self._sizes, self._texts.bands.ravel()
+        return Shelf(
+            self._posts, self._texts, *arrays, self._indexes, hashes, self._marks, np.empty(2 * BANDS, np.uint32)
+        )

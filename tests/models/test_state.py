@@ -1,7 +1,7 @@
 import msgspec
 import pytest
 
-from tests.models.streams import MINUTE, Stream
+from tests.models.streams import MINUTE, Stream, word
 from topicd.models import Tracker
 from topicd.models.values import StateError
 
@@ -44,6 +44,20 @@ def test_a_restart_keeps_ids_labels_and_examples_and_opens_no_burst_again():
     }
     assert len(stream.events("burst")) == 1
     assert stream.topics_about("quake")[0].burst_label
+
+
+def test_near_copies_are_the_same_with_and_without_restarts():
+    outcomes = []
+    for restart in (False, True):
+        stream = Stream(window=4 * MINUTE)
+        outcomes.append([])
+        for _ in range(25):
+            texts = [" ".join(word("w", n) for n in stream.random.sample(range(22), 5)) for _ in range(150)]
+            outcomes[-1].append(stream.step([stream.post(text) for text in texts]).outcomes)
+            if restart:
+                stream.restart()
+    assert outcomes[0] == outcomes[1]
+    assert min(each["copy"] for each in outcomes[0]) > 5
 
 
 def test_the_same_seed_gives_the_same_snapshots_and_state():

@@ -15,7 +15,7 @@ from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, overload, register_model
 
-from ..jit import Array
+from .jit import Array
 
 LANES = 16
 
@@ -41,9 +41,9 @@ register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    kind, row, column = signature.args[:3]
+    kind = signature.args[0]
     array = context.make_array(kind)(context, builder, arguments[0])
-    indices = [context.cast(builder, arguments[i], each, types.intp) for i, each in ((1, row), (2, column))]
+    indices = [context.cast(builder, arguments[i], signature.args[i], types.intp) for i in range(1, kind.ndim + 1)]
     return builder.bitcast(cgutils.get_item_pointer(context, builder, kind, array, indices), _VECTOR.as_pointer())
 
 
@@ -95,7 +95,7 @@ def _above(_: Any, value: Any, floor: Any) -> Any:
 
 
 def _prefetch(_: Any, array: Any, row: Any, column: Any) -> Any:
-    """Start to bring a place in a matrix into the cache."""
+    """Start to bring a place in an array into the cache. An array of one dimension has no use for `column`."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments)
