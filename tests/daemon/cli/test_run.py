@@ -52,7 +52,7 @@ def test_six_partitions_into_postgres_with_a_restart_give_what_replay_gives(
     daemon.wait_until(lambda: total(postgres_url) >= len(posts))
 
     assert rows(postgres_url, COUNTS) == rows(sqlite_url, COUNTS)
-    assert total(postgres_url) == total(sqlite_url) == len(posts)
+    assert outcomes(postgres_url) == outcomes(sqlite_url)
 
 
 def test_a_running_daemon_is_scraped_erases_on_request_and_keeps_its_settings(
