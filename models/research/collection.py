@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from ..corpus import Texts, token_indices
 from ..jit import Array
@@ -16,7 +15,6 @@ from ..window.intake import Lexicons
 
 MAX_DOCUMENT_TERMS = 50_000
 """A document with more terms than this is `invalid`."""
-_BATCH = 20_000
 _FOREVER = 1 << 62
 
 
@@ -62,22 +60,11 @@ def keep_tokens(texts: Texts, wanted: Array) -> Texts:
     return laid_out(lengths, texts.authors, texts.terms[wanted])
 
 
-def _read(posts: Sequence[Post], intake: Intake, lexicons: Lexicons) -> tuple[Texts, Array, Array]:
-    """Every post as a text, the vocabulary of each token, and the outcomes so far."""
-    batches = []
-    for first in range(0, max(len(posts), 1), _BATCH):
-        arrivals, kinds = intake(posts[first : first + _BATCH], -_FOREVER, _FOREVER, lexicons)
-        batches.append((np.diff(arrivals.offsets), arrivals.rows.authors, arrivals.terms, kinds, arrivals.outcomes))
-    lengths, authors, terms, kinds, outcomes = map(np.concatenate, zip(*batches, strict=True))
-    return laid_out(lengths, authors, terms), kinds, outcomes
-
-
 def collect(posts: Sequence[Post], config: Config, keep_stopwords: bool = False, min_count: int = 1) -> Collection:
     """Tokenise and filter as the daemon does. Terms that occur under `min_count` times are left out."""
     lexicons = Lexicons(Lexicon(), Lexicon(), Lexicon())
-    texts, kinds, outcomes = _read(
-        posts, Intake(replace(config, watches={}), {}, keep_stopwords, MAX_DOCUMENT_TERMS), lexicons
-    )
+    arrivals, kinds = Intake(config, {}, keep_stopwords, MAX_DOCUMENT_TERMS)(posts, -_FOREVER, _FOREVER, lexicons)
+    texts, outcomes = laid_out(np.diff(arrivals.offsets), arrivals.rows.authors, arrivals.terms), arrivals.outcomes
     vocabulary = np.zeros(int(texts.terms.max(initial=-1)) + 1, np.uint8)
     vocabulary[texts.terms] = kinds
     if min_count > 1:

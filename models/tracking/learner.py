@@ -26,7 +26,7 @@ small new topic pays little for its everyday words."""
 
 # Posts in each circle of `_Step`, at least. They are what makes a thin stream converge.
 _RECENT, _HORIZON, _OLD = 300, 8000, 4000
-_SWEEPS, _VISITS = 3, 9000
+_SWEEPS, _VISITS = 3, 6000
 """Sweeps of the new texts after the births, and fewer once they would come to more visits than this: a large step
 has converged after one, since its first texts have taught the model what the others are about."""
 _ROUNDS = 4

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..corpus import LINK, STOP, Tokens
 from ..jit import Array
-from ..strings import Strings, pack
+from ..strings import pack
 from ..text import Tokenizer, term_forms
 from ..values import MAX_POST_TERMS, Config, Post
 from .admit import FILTERED, INVALID, MODELLED, TOO_LATE, Arrivals, PostRows
@@ -17,6 +17,8 @@ from .index import ABSENT, Lexicon
 
 UNNAMED = "\x1f"
 """Starts the name of the stand-in author of a post that has none."""
+_BATCH = 4096
+"""Posts read at a time, so that their tokens stay in the cache."""
 
 
 class Lexicons(NamedTuple):
@@ -50,6 +52,17 @@ class Intake:
 
     def __call__(self, posts: Sequence[Post], start: int, end: int, lexicons: Lexicons) -> tuple[Arrivals, Array]:
         """The posts as arrivals in the window `[start, end)`, and the vocabulary of each of their terms."""
+        firsts = range(0, max(len(posts), 1), _BATCH)
+        batches, vocabularies = zip(
+            *(self._read(posts[i : i + _BATCH], start, end, lexicons) for i in firsts), strict=True
+        )
+        rows, origins, offsets, terms, outcomes = zip(*batches, strict=True)
+        ends = np.cumsum(np.concatenate([[0], *map(np.diff, offsets)]))
+        columns = PostRows(*map(np.concatenate, zip(*rows, strict=True)))
+        arrivals = Arrivals(columns, np.concatenate(origins), ends, np.concatenate(terms), np.concatenate(outcomes))
+        return arrivals, np.concatenate(vocabularies)
+
+    def _read(self, posts: Sequence[Post], start: int, end: int, lexicons: Lexicons) -> tuple[Arrivals, Array]:
         seconds = np.fromiter(map(datetime.timestamp, map(attrgetter("created_at"), posts)), np.float64, len(posts))
         times = np.rint(seconds * 1e6).astype(np.int64) // 1000
         if len(posts) and times.max() >= end:
@@ -93,6 +106,5 @@ def _first_links(posts: Sequence[Post], tokens: Tokens, lexicon: Lexicon) -> Arr
     if expanded := [i for i, post in enumerate(posts) if post.links]:
         links[expanded] = lexicon.intern(pack([posts[i].links[0] for i in expanded]))
         in_text[expanded] = False
-    strings: Strings = tokens.strings.take(at[before[:-1][in_text]])
-    links[in_text] = lexicon.intern(strings)
+    links[in_text] = lexicon.intern(tokens.strings.take(at[before[:-1][in_text]]))
     return links

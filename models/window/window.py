@@ -153,7 +153,7 @@ class Window:
 
     def untidy(self, spare: int) -> bool:
         """Whether compacting is worth its cost, with `spare` rows of posts to drop. Refused posts leave strings too."""
-        return 4 * (spare + self._refused) > int(self._sizes[0]) + 1024
+        return 3 * (spare + self._refused) > int(self._sizes[0]) + 1024
 
     def compact(self, posts: int, texts: int, terms_in_use: Array) -> int:
         """Drop so many rows from the front, all gone, and free what only they used. Returns the tokens dropped."""
