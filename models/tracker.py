@@ -76,7 +76,7 @@ class Tracker:
         with self._stage("window"):
             head.end, head.steps = end, head.steps + 1
             self._remove(window.expire(start))
-            self._renew(window.stale(start), now - 1)
+            renewed = self._renew(window.stale(start), now - 1)
             rows, new = window.admit(arrivals, vocabularies)
             self._sampler.add(window.texts, new, window.vocabulary)
             self._publisher.describer.add(window.texts, new)
@@ -84,7 +84,7 @@ class Tracker:
         snapshot, placements = None, Placements((), (), (), ())
         if rows.stop > rows.start:
             snapshot, placements = self._fit(
-                list(compress(posts, (arrivals.outcomes <= COPY).tolist())), rows, new, end
+                list(compress(posts, (arrivals.outcomes <= COPY).tolist())), rows, new, renewed, end
             )
         with self._stage("state"):
             self._tidy()
@@ -127,10 +127,12 @@ class Tracker:
         if posts and end and (snapshot := self.step(posts, end).snapshot):
             yield snapshot
 
-    def _fit(self, posts: list[Post], rows: slice, new: Array, end: datetime) -> tuple[Snapshot, Placements]:
+    def _fit(
+        self, posts: list[Post], rows: slice, new: Array, renewed: Array, end: datetime
+    ) -> tuple[Snapshot, Placements]:
         archive, first = self._archive, self._window.first()[0]
         with self._stage("sample"):
-            lesson = self._learner.learn(new, rows, first, archive.head.steps, end)
+            lesson = self._learner.learn(new, renewed, rows, first, archive.head.steps, end)
             archive.resampled(lesson.changed)
             archive.stories.christen(np.flatnonzero(self._sampler.live).tolist(), end)
         with self._stage("snapshot"):
@@ -144,11 +146,13 @@ class Tracker:
         self._sampler.remove(self._window.texts, texts)
         self._window.drop(texts)
 
-    def _renew(self, texts: Array, time: int) -> None:
-        if len(texts):
-            rows = self._window.renew(texts, time)
-            self._sampler.copy(self._window.texts, texts, rows)
-            self._window.drop(texts)
+    def _renew(self, texts: Array, time: int) -> Array:
+        if not len(texts):
+            return texts
+        rows = self._window.renew(texts, time)
+        self._sampler.copy(self._window.texts, texts, rows)
+        self._window.drop(texts)
+        return rows
 
     def _tidy(self) -> None:
         window = self._window

@@ -48,7 +48,7 @@ def stream_model(topics: int, tokens: int) -> Model:
     With few topics the unigram distribution is nearly one of them, and as chatter it would take all its texts.
     """
     mass = tuple(each * min(tokens / 5000, 1) for each in STREAM.mass)
-    return replace(STREAM, mass=mass, chatter=STREAM.chatter * min(topics / 5, 1) ** 2)
+    return replace(STREAM, mass=mass, chatter=STREAM.chatter * min(topics / 5, 1))
 
 
 class Lesson(NamedTuple):
@@ -71,6 +71,7 @@ class _Step(NamedTuple):
     """The last third of the window."""
     old: Array
     """The stretch of the window whose turn it is to be swept."""
+    renewed: Array
     present: int
     end: datetime
     seeds: Iterator[tuple[int, ...]]
@@ -82,10 +83,10 @@ class Learner:
         self._signatures = self._sign()
         self._scale_priors()
 
-    def learn(self, new: Array, rows: slice, first: int, number: int, end: datetime) -> Lesson:
+    def learn(self, new: Array, renewed: Array, rows: slice, first: int, number: int, end: datetime) -> Lesson:
         """Fit in the `new` texts of step `number`, whose posts have these rows. The window begins at row `first`."""
         sampler, texts = self._sampler, self._window.texts
-        step = self._gather(new, rows, first, number, end)
+        step = self._gather(new, renewed, rows, first, number, end)
         self._sweep(step, new, step.recent, retype=1.0)
         changed = [new, step.old]
         for _ in range(_ROUNDS):
@@ -96,13 +97,14 @@ class Learner:
             if not 1.1 * before + 1 < sampler.live.sum() < self._config.max_topics:
                 break
         self._sweep(step, step.old, step.old)
+        changed.append(self._revisit(step, rows))
         certainty = sampler.settle(texts, new, next(step.seeds), self._shares(step.recent))
         while (empty := sampler.live & (self._sampler.members == 0)).any():
             self._relabel(np.where(empty, NOWHERE, np.arange(len(empty))))
         self._retire_drifters(step)
         return Lesson(certainty, np.concatenate(changed), self._signatures)
 
-    def _gather(self, new: Array, rows: slice, first: int, number: int, end: datetime) -> _Step:
+    def _gather(self, new: Array, renewed: Array, rows: slice, first: int, number: int, end: datetime) -> _Step:
         added, posts = rows.stop - rows.start, rows.stop - first
 
         def last(so_many: int) -> Array:
@@ -116,6 +118,7 @@ class Learner:
             horizon=last(max(3 * added, _HORIZON)),
             late=last(posts // 3 if 2 * added < posts else 0),
             old=self._window.taught(slice(start, start + stretch)),
+            renewed=renewed,
             present=int(np.count_nonzero(self._window.rows.lengths)),
             end=end,
             seeds=((self._config.seed, number, i) for i in count()),
@@ -149,6 +152,17 @@ class Learner:
             self._sweep(step, older, step.horizon)
             self._sweep(step, step.new, step.recent)
         return older
+
+    def _revisit(self, step: _Step, rows: slice) -> Array:
+        """Sweep the texts that the rotation misses while their copies go on. Returns those that may have changed.
+
+        They are the ones that have just outlived their first post, and those without a topic that were copied again.
+        """
+        window, sampler = self._window, self._sampler
+        copied = distinct(window.posts.texts[rows]).astype(np.int64)
+        loose = copied[(sampler.choices[copied] == NOWHERE) & (copied < len(window.rows.starts) - len(step.new))]
+        self._sweep(step, distinct(np.concatenate([loose, step.renewed])), step.recent)
+        return np.concatenate([loose[sampler.choices[loose] != NOWHERE], step.renewed])
 
     def _to_split(self, step: _Step) -> Array:
         """A few settled topics, drawn in proportion to their size."""

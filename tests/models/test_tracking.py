@@ -63,6 +63,14 @@ def test_two_subjects_that_came_mixed_are_split_once_they_part():
     assert parent in [event.other for event in stream.events("born")]
 
 
+def test_a_text_that_lives_on_in_copies_joins_a_topic_that_opens_later():
+    stream, text = Stream(window=4 * MINUTE), " ".join(word("quake", n) for n in range(5))
+    stream.run(9, lambda: [stream.post(text)])
+    stream.run(3, lambda: [stream.post(text), *stream.about("quake", 20)])
+    (copy, *_) = stream.run(1, lambda: [stream.post(text), *stream.about("quake", 20)])
+    assert stream.topic_of[copy.id] == stream.topics_about("quake")[0].number
+
+
 def test_a_post_that_fits_nothing_has_no_topic(stream):
     odd = stream.run(1, lambda: [stream.post(f"odd{n}a odd{n}b odd{n}c odd{n}d") for n in range(20)])
     assert main_topic(stream, odd)[0] is None
