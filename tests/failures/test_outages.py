@@ -79,7 +79,7 @@ class SmallDiskBacklog(Backlog):
 
 
 def test_a_full_disk_under_sqlite_is_reported_and_waited_out(kafka, sqlite_url, topicd):
-    backlog = SmallDiskBacklog.of(4 * STEPS, kafka, topicd, sqlite_url)
+    backlog = SmallDiskBacklog.of(2 * STEPS, kafka, topicd, sqlite_url)
     daemon = run_halfway(backlog)
     filler = backlog.disk / "filler"
     with suppress(OSError):
