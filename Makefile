@@ -23,6 +23,7 @@ types: $(VENV)/.has-lint
 bench: $(VENV)/.has-bench  ## Speed, against the peers
 	$(BIN)/python -m benchmarks.sweep
 	$(BIN)/python -m benchmarks.throughput
+	$(BIN)/python -m benchmarks.fit_speed
 
 quality papers: $(VENV)/.has-bench  ## Tracking and coherence; the two papers' experiments
 	$(BIN)/python -m benchmarks.$@

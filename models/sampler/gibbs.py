@@ -33,7 +33,7 @@ from .moves import (
     weigh_single,
 )
 from .priors import Priors
-from .table import NOWHERE, anticipate, fetch, move
+from .table import NOWHERE, fetch, move
 
 LONG_TEXT = 64
 """A longer text is multi-topic if the model allows: a proposal for all its tokens at once would never be accepted."""
@@ -70,7 +70,7 @@ def _draw_topic(desk: Desk, old: int, mass: np.float32) -> int:
 def _accept(desk: Desk, priors: Priors, slots: Array, length: int, old: int, new: int) -> bool:
     """The Metropolis-Hastings step that makes up for the counts having been frozen within the text."""
     chance = np.float32(1) - uniform(desk)
-    if chance <= 1 - correction_bound(desk, priors, length, new):
+    if chance <= 1 - correction_bound(desk, priors, slots, new):
         return True
     gained = log_correction(desk, priors, desk.proposal, length) if new != NOWHERE else 0.0
     lost = log_correction(desk, priors, slots, length) if old != NOWHERE else 0.0
@@ -197,9 +197,6 @@ def sweep(desk: Desk, state: State, priors: Priors, texts: Texts, plan: Plan) ->
             continue
         slots, terms = state.slots[start : start + length], texts.terms[start : start + length]
         lay_out(desk, state, priors, terms)
-        following = plan.which[min(visit + 1, len(plan.which) - 1)]
-        for term in texts.terms[texts.starts[following] : texts.starts[following] + texts.lengths[following]]:
-            anticipate(state.terms, np.uint32(term))
         choice = _visit(desk, state, priors, texts, plan, visit, slots)
         noted = _note(plan.changes, noted, -1 - texts.authors[text], state.choices[text], choice)
         state.choices[text] = choice

@@ -203,12 +203,18 @@ def log_correction(desk: Desk, priors: Priors, slots: Array, length: int) -> flo
 
 
 @inline
-def correction_bound(desk: Desk, priors: Priors, length: int, choice: int) -> np.float32:
-    """How much lower `log_correction` can be for a proposal with this choice than for any other state."""
-    if choice == MULTI or desk.tokens[length - 1].row != length - 1:
+def correction_bound(desk: Desk, priors: Priors, slots: Array, choice: int) -> np.float32:
+    """How much lower `log_correction` can be for a proposal with this choice than for these slots."""
+    if choice == MULTI:
         return np.float32(np.inf)
-    bound = np.float32(0)
+    bound, run = np.float32(0), 0
     for m in range(len(desk.sizes)):
         pairs = np.float32(desk.sizes[m] * (desk.sizes[m] - 1) >> 1)
         bound += pairs * (desk.scales[m, max(choice, 0)] + priors.vocabularies[m].slack)
+    if slots[0] >= 0 and desk.tokens[len(slots) - 1].row != len(slots) - 1:
+        for i in range(len(slots)):
+            token = desk.tokens[i]
+            run = run if token.row == desk.tokens[run].row else i
+            term = desk.counts[token.row, np.uint16(slots[i])] + min(token.beta, token.background_beta)
+            bound += np.float32(i - run) / term
     return bound

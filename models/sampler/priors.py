@@ -99,7 +99,7 @@ def vocabulary_priors(model: Model, terms: Array, tokens: Array) -> Array:
     return priors
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def activity(topics: int, active: float | None, alpha: float, tokens: int) -> Array:
     """The urn of a multi-topic text, with its set of active topics (lambda) summed out.
 

@@ -6,14 +6,12 @@ import numpy as np
 
 from ..corpus import distinct
 from ..jit import Array, Index, grown, inline, kernel
-from ..simd import LANES, above, aligned, load, lowest_bit, prefetch, splat, store
+from ..simd import LANES, above, aligned, load, lowest_bit, splat, store
 
 NOWHERE = -1
 """The slot of what is in no count."""
 CELLS = 8
 """A key with up to this many uses lists the slot of each. Most terms and authors are that rare."""
-_PREFETCHED = 256
-"""Slots of a row. The processor follows a longer one by itself."""
 
 
 class Table(NamedTuple):
@@ -33,15 +31,6 @@ def fetch(table: Table, key: Index, into: Array, at: Index) -> None:
         for cell in range(CELLS):
             slot = table.cells[key, cell]
             into[np.uint64(at) if slot >= 0 else spare, np.uint16(slot if slot >= 0 else cell)] += np.float32(1)
-
-
-@inline
-def anticipate(table: Table, key: Index) -> None:
-    """The key's counts will be fetched soon."""
-    row = np.uint32(table.rows[key])
-    prefetch(table.cells, key, 0)
-    for block in range(0, min(table.dense.shape[1], _PREFETCHED), LANES):
-        prefetch(table.dense, row, block)
 
 
 @inline
