@@ -102,4 +102,24 @@ def river(rows: list[Row], seed: int) -> Peer:
     return step
 
 
-PEERS = {"gensim": gensim, "tomotopy": tomotopy, "river": river}
+def bertopic(rows: list[Row], seed: int) -> Peer:
+    """Its documented online set-up, on its default sentence model, which it downloads from huggingface.co."""
+    from bertopic import BERTopic
+    from bertopic.vectorizers import OnlineCountVectorizer
+    from sklearn.cluster import MiniBatchKMeans
+    from sklearn.decomposition import IncrementalPCA
+
+    model = BERTopic(
+        embedding_model="sentence-transformers/all-MiniLM-L6-v2",
+        umap_model=IncrementalPCA(n_components=5),
+        hdbscan_model=MiniBatchKMeans(n_clusters=TOPICS, random_state=seed),
+        vectorizer_model=OnlineCountVectorizer(stop_words="english", decay=0.01, delete_min_df=1),
+    )
+
+    def step(posts: list[Row]) -> list[object]:
+        return list(model.partial_fit([" ".join(words(post)) for post in posts]).topics_)
+
+    return step
+
+
+PEERS = {"gensim": gensim, "tomotopy": tomotopy, "river": river, "bertopic": bertopic}

@@ -5,21 +5,37 @@
 Each figure is the mean over seeds, with the lowest and highest. Peers run once, and are left out if not installed.
 """
 
-import argparse
 import json
 import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import closing
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks import peers
-from benchmarks.streams import SHARED, Row, own_authors, read, replay, shuffled, spread, transplanted, write
+from benchmarks.streams import (
+    SHARED,
+    Row,
+    own_authors,
+    parse,
+    posts,
+    read,
+    replay,
+    shuffled,
+    spread,
+    transplanted,
+    write,
+)
+from topicd.models import Config
+from topicd.models.corpus import WORD
+from topicd.models.research.collection import collect
 
 MINUTES = "--window", "30m", "--step", "1m"
 # The stretch fits in the window, so that the last snapshot has learnt from all that tomotopy is given.
@@ -36,6 +52,13 @@ def report(name: str, runs: list[dict[str, float]]) -> None:
     print(name)
     for key, first in runs[0].items():
         print(f"  {key:28}{spread((run[key] for run in runs), 3 if isinstance(first, float) else 0)}", flush=True)
+
+
+def same_words(rows: list[Row]) -> list[list[str]]:
+    """The words that topicd finds in each distinct text."""
+    collection = collect(posts(rows), Config())
+    texts = np.split(collection.texts.terms, collection.texts.starts[1:])
+    return [collection.lexicon.spell(terms[collection.vocabulary[terms] == WORD]) for terms in texts]
 
 
 class Quality:
@@ -70,9 +93,9 @@ class Quality:
         bursts = self.query("SELECT topic_id, occurred_at FROM topic_events WHERE kind = 'burst' ORDER BY event_id")
         delays = []
         for label in {row["label"] for row in rows if "label" in row}:
-            posts = [row for row in rows if row.get("label") == label]
-            topic = Counter(topics[row["id"]] for row in posts if row["id"] in topics).most_common(1)[0][0]
-            start = datetime.fromisoformat(posts[0]["created_at"]).replace(tzinfo=None)
+            crisis = [row for row in rows if row.get("label") == label]
+            topic = Counter(topics[row["id"]] for row in crisis if row["id"] in topics).most_common(1)[0][0]
+            start = datetime.fromisoformat(crisis[0]["created_at"]).replace(tzinfo=None)
             times = [datetime.fromisoformat(at) for each, at in bursts if each == topic]
             delays += [(at - start) / timedelta(minutes=1) for at in times if at > start][:1]
         return {"crises_with_a_burst": len(delays), "median_minutes_to_burst": statistics.median(delays)}
@@ -92,42 +115,36 @@ class Quality:
 
     def coherence(self) -> None:
         for name, (window, step) in STRETCHES.items():
-            rows, runs = read(name, 30_000, 60_000), {"cohesive": [], "norm": [], "tomotopy": []}
+            rows, runs = read(name, 30_000, 60_000), defaultdict(list)
             unseen, lists = write(rows[1::2], self.folder / "unseen.jsonl"), self.folder / "lists.txt"
-            documents = [each for each in map(peers.words, rows[::2]) if each]
+            inputs = {"the same words": same_words(rows[::2]), "a plain split": list(map(peers.words, rows[::2]))}
             for seed, _ in enumerate(self.replays(rows[::2], "--window", window, "--step", step, "--max-topics", 64)):
                 for ranking in ("cohesive", "norm"):
                     runs[ranking].append(score("coherence", unseen, self.db, "--ranking", ranking))
-                if find_spec("tomotopy"):
-                    model = peers.lda(documents, int(runs["norm"][-1]["topics"]), seed, sweeps=500)
-                    lists.write_text(
-                        "\n".join(" ".join(w for w, _ in model.get_topic_words(k)) for k in range(model.k))
-                    )
-                    runs["tomotopy"].append(score("coherence", unseen, lists))
+                for kind, documents in inputs.items() if find_spec("tomotopy") else ():
+                    model = peers.lda(list(filter(None, documents)), runs["norm"][-1]["topics"], seed, sweeps=500)
+                    tops = (" ".join(word for word, _ in model.get_topic_words(k)) for k in range(model.k))
+                    lists.write_text("\n".join(tops))
+                    runs[f"tomotopy on {kind}"].append(score("coherence", unseen, lists))
             for kind, found in runs.items():
-                if found:
-                    report(f"{name}, {kind}", found)
+                report(f"{name}, {kind}", found)
 
     def peers(self) -> None:
         stream, result = write(self.events, self.folder / "stream.jsonl"), self.folder / "peer.txt"
         for name, make in peers.PEERS.items():
             if find_spec(name):
                 peer = make(self.events, 0)
-                topics = [topic for posts in peers.minutes(self.events) for topic in peer(posts)]
+                topics = [topic for step in peers.minutes(self.events) for topic in peer(step)]
                 pairs = zip(self.events, topics, strict=True)
                 result.write_text("".join(f"{row['id']},{topic}\n" for row, topic in pairs if topic is not None))
                 report(f"events, {name}", [score("tracking", stream, result)])
 
 
 def main() -> None:
-    parts = ["tracking", "clusters", "coherence", "bursts", "peers"]
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=parts)
-    parser.add_argument("--seeds", type=int, default=3)
-    options = parser.parse_args()
+    parts, seeds = parse(__doc__, ["tracking", "clusters", "coherence", "bursts", "peers"], "--seeds")
     with tempfile.TemporaryDirectory() as folder:
-        quality = Quality(Path(folder), options.seeds)
-        for part in options.parts:
+        quality = Quality(Path(folder), seeds)
+        for part in parts:
             getattr(quality, part)()
 
 

@@ -1,6 +1,8 @@
 """The benchmarks' posts, streams made from them, and `topicd replay` as a user runs it."""
 
+import argparse
 import gzip
+import html
 import json
 import random
 import resource
@@ -12,6 +14,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
+
+from topicd.models import Post
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data"
@@ -28,6 +32,10 @@ def read(name: str, start: int = 0, stop: int | None = None) -> list[Row]:
 def write(rows: Iterable[Row], path: Path) -> Path:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
+
+
+def posts(rows: Iterable[Row]) -> list[Post]:
+    return [Post(r["id"], datetime.fromisoformat(r["created_at"]), r["author"], html.unescape(r["text"])) for r in rows]
 
 
 def paced(rows: Iterable[Row], per_minute: float) -> list[Row]:
@@ -53,9 +61,9 @@ def transplanted(events: list[Row], chatter: list[Row]) -> list[Row]:
     draw, first = random.Random(11), len(chatter) // 8
     places = [(float(i), {**row, "id": f"c{i}"}) for i, row in enumerate(chatter)]
     gap = (len(chatter) - first - 12_000) / len(crises)
-    for n, posts in enumerate(draw.sample(list(crises.values()), len(crises))):
+    for n, crisis in enumerate(draw.sample(list(crises.values()), len(crises))):
         start = first + n * gap + draw.random() * 1000
-        places += [(start + 40 * i, row) for i, row in enumerate(posts)]
+        places += [(start + 40 * i, row) for i, row in enumerate(crisis)]
     return paced((row for _, row in sorted(places, key=lambda place: place[0])), 1000)
 
 
@@ -70,6 +78,15 @@ def replay(file: Path, db: Path, *options: object) -> float:
         raise SystemExit(done.stderr)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def parse(doc: str | None, parts: list[str], repeats: str) -> tuple[list[str], int]:
+    """The parts to run, all by default, and the option that says how many times."""
+    parser = argparse.ArgumentParser(description=doc, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=parts)
+    parser.add_argument(repeats, dest="repeats", metavar="N", type=int, default=3)
+    options = parser.parse_args()
+    return options.parts, options.repeats
 
 
 def spread(values: Iterable[float], digits: int = 2) -> str:

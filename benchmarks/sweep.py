@@ -6,10 +6,8 @@ The two take turns, after twenty sweeps each. Every figure is the mean of five t
 """
 
 import argparse
-import html
 import time
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from itertools import count
 
@@ -17,8 +15,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmarks import peers
-from benchmarks.streams import read, spread
-from topicd.models import Config, Post
+from benchmarks.streams import posts, read, spread
+from topicd.models import Config
 from topicd.models.research.collection import Collection, collect
 from topicd.models.sampler import FULL, Model, Sampler
 from topicd.models.tracking.learner import STREAM
@@ -73,11 +71,7 @@ def main() -> None:
     parser.add_argument("--stream", default="events")
     parser.add_argument("--posts", type=int, default=100_000)
     options = parser.parse_args()
-    rows = read(options.stream, 0, options.posts)
-    posts = [
-        Post(r["id"], datetime.fromisoformat(r["created_at"]), r["author"], html.unescape(r["text"])) for r in rows
-    ]
-    collection = collect(posts, Config())
+    collection = collect(posts(read(options.stream, 0, options.posts)), Config())
     print(f"{options.stream}: {len(collection.texts.lengths):,} texts, {len(collection.texts.terms):,} tokens")
     for topics in (32, 128, 1024):
         against_tomotopy(collection, topics)

@@ -2,12 +2,11 @@
 
     python -m benchmarks.throughput [--turns N] [peers] [scaling] [shapes]
 
-peers    `load` at the usual settings, in turns with gensim; River's TextClust once, on fewer posts
+peers    `load` at the usual settings, in turns with gensim; the slower peers once, on fewer posts
 scaling  the time for each post with a window ten times longer, and with ten times the posts in a step
 shapes   inputs that nothing was tuned on: long documents, 4,096 topics, one post a step, a million authors
 """
 
-import argparse
 import tempfile
 import time
 from importlib.util import find_spec
@@ -16,10 +15,10 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benchmarks import peers
-from benchmarks.streams import DATA, Row, own_authors, paced, read, replay, spread, write
+from benchmarks.streams import DATA, Row, own_authors, paced, parse, read, replay, spread, write
 
 LOAD, POSTS = DATA / "streams/load.jsonl.gz", 1_000_000
-PEER_POSTS = {"gensim": 90_000, "river": 6000}
+PEER_POSTS = {"gensim": 90_000, "river": 6000, "bertopic": 12_000}
 
 
 def peer_rate(name: str, rows: list[Row]) -> float:
@@ -45,13 +44,12 @@ class Throughput:
         turns = [(POSTS / self.seconds(LOAD), peer_rate("gensim", rows)) for _ in self.turns]
         print(f"topicd    {spread((ours for ours, _ in turns), 0)}")
         print(f"gensim    {spread((peer for _, peer in turns), 0)}  ratio {spread((a / b for a, b in turns), 1)}")
-        if find_spec("river"):
-            rate = peer_rate("river", rows[: PEER_POSTS["river"]])
-            print(f"river     {rate:,.0f}  ratio {spread((ours / rate for ours, _ in turns), 0)}")
+        for name in filter(find_spec, ("river", "bertopic")):
+            rate = peer_rate(name, rows[: PEER_POSTS[name]])
+            print(f"{name:10}{rate:,.0f}  ratio {spread((ours / rate for ours, _ in turns), 0)}")
 
     def scaling(self) -> None:
-        """A longer step holds ten times the posts. Its window is as many steps long, or as many posts."""
-        cases = {"window 150m": ("150m", "1m"), "step 10m, window 150m": ("150m", "10m"), "step 10m": ("20m", "10m")}
+        cases = {"window 150m": ("150m", "1m"), "step 10m, window 150m": ("150m", "10m")}
         turns = [[self.seconds(LOAD, *each) for each in ((), *cases.values())] for _ in self.turns]
         for i, name in enumerate(cases, 1):
             print(f"{name:24}{spread(turn[i] / turn[0] for turn in turns)} of the time at 15m and 1m")
@@ -70,13 +68,10 @@ class Throughput:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["peers", "scaling", "shapes"])
-    parser.add_argument("--turns", type=int, default=3)
-    options = parser.parse_args()
+    parts, turns = parse(__doc__, ["peers", "scaling", "shapes"], "--turns")
     with tempfile.TemporaryDirectory() as folder:
-        throughput = Throughput(Path(folder), options.turns)
-        for part in options.parts:
+        throughput = Throughput(Path(folder), turns)
+        for part in parts:
             getattr(throughput, part)()
 
 

@@ -19,7 +19,14 @@ from .signatures import Signatures, sign
 from .stories import Stories
 
 STREAM = replace(
-    FULL, chatter=0.35, single=6.0, preference=100.0, beta=(0.01, 0.03), mass=(100.0, 10.0), background_mass=0.2
+    FULL,
+    chatter=0.35,
+    single=6.0,
+    preference=130.0,
+    topical=(0.64, 0.9),
+    beta=(0.01, 0.03),
+    mass=(100.0, 10.0),
+    background_mass=0.2,
 )
 """The full model with a class for chatter, and priors that lean on the window's unigram distribution, so that a
 small new topic pays little for its everyday words."""
