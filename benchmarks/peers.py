@@ -106,18 +106,21 @@ def bertopic(rows: list[Row], seed: int) -> Peer:
     """Its documented online set-up, on its default sentence model, which it downloads from huggingface.co."""
     from bertopic import BERTopic
     from bertopic.vectorizers import OnlineCountVectorizer
+    from sentence_transformers import SentenceTransformer
     from sklearn.cluster import MiniBatchKMeans
     from sklearn.decomposition import IncrementalPCA
 
+    encoder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
     model = BERTopic(
-        embedding_model="sentence-transformers/all-MiniLM-L6-v2",
         umap_model=IncrementalPCA(n_components=5),
         hdbscan_model=MiniBatchKMeans(n_clusters=TOPICS, random_state=seed),
         vectorizer_model=OnlineCountVectorizer(stop_words="english", decay=0.01, delete_min_df=1),
     )
 
     def step(posts: list[Row]) -> list[object]:
-        return list(model.partial_fit([" ".join(words(post)) for post in posts]).topics_)
+        texts = [" ".join(words(post)) for post in posts]
+        # IncrementalPCA keeps float32 for its first batch only, and k-means then refuses the second.
+        return list(model.partial_fit(texts, encoder.encode(texts).astype(np.float64)).topics_)
 
     return step
 

@@ -31,8 +31,9 @@ def expect_to_wait(daemon, component):
     assert daemon.metric("errors_total", component=component) > 0
     assert f"{component}: " in daemon.log
     before = daemon.cpu_seconds()
-    time.sleep(2)
-    assert daemon.cpu_seconds() - before < 0.5, "it spins"
+    # Long enough for the back-off to show: each of the first, quick attempts samples the backlog again.
+    time.sleep(5)
+    assert daemon.cpu_seconds() - before < 1.25, "it spins"
 
 
 def expect_to_recover(backlog, daemon):
