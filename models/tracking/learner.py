@@ -33,6 +33,8 @@ small new topic pays little for its everyday words."""
 
 # Posts in each circle of `_Step`, at least. They are what makes a thin stream converge.
 _RECENT, _HORIZON, _OLD = 300, 8000, 4000
+_AMPLE = 60_000
+"""Posts in the last two of those, at most: on a very heavy stream more would only delay the snapshot."""
 _SWEEPS, _VISITS = 3, 6000
 """Sweeps of the new texts after the births, and fewer once they would come to more visits than this: a large step
 has converged after one, since its first texts have taught the model what the others are about."""
@@ -117,12 +119,12 @@ class Learner:
         def last(so_many: int) -> Array:
             return self._window.taught(slice(max(first, rows.stop - so_many), rows.stop))
 
-        stretch = max(added, _OLD)
+        stretch = min(max(added, _OLD), _AMPLE)
         start = first + number % -(-posts // stretch) * stretch
         return _Step(
             new=new,
             recent=last(added + max(added, _RECENT)),
-            horizon=last(max(3 * added, _HORIZON)),
+            horizon=last(min(max(3 * added, _HORIZON), _AMPLE)),
             late=last(posts // 3 if 2 * added < posts else 0),
             old=self._window.taught(slice(start, start + stretch)),
             renewed=renewed,
