@@ -15,8 +15,8 @@ from .state import Archive
 from .strings import pack
 from .tracking.learner import STREAM, Learner
 from .tracking.watches import rewatch
-from .values import OUTCOMES, Config, Inference, Placements, Post, Snapshot, StateChanges, Step
-from .window import ABSENT, COPY, Intake, Window, milliseconds
+from .values import Config, Inference, Placements, Post, Snapshot, StateChanges, Step
+from .window import ABSENT, COPY, Intake, Window, count_outcomes, milliseconds
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -89,8 +89,7 @@ class Tracker:
         with self._stage("state"):
             self._tidy()
             state = self._archive.changes()
-        counts = np.bincount(arrivals.outcomes).tolist()
-        return Step(snapshot, {name: n for name, n in zip(OUTCOMES, counts, strict=False) if n}, placements, state)
+        return Step(snapshot, count_outcomes(arrivals.outcomes), placements, state)
 
     def forget(self, post_ids: Iterable[str] = (), authors: Iterable[str] = ()) -> StateChanges:
         """Erase these posts, and all posts of these authors. Nothing keeps them from arriving again."""

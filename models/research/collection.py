@@ -8,8 +8,8 @@ import numpy as np
 
 from ..corpus import Texts, token_indices
 from ..jit import Array
-from ..values import OUTCOMES, Config, Outcome, Post
-from ..window import Intake, Lexicon
+from ..values import Config, Outcome, Post
+from ..window import Intake, Lexicon, count_outcomes
 from ..window.admit import COPY, EMPTY, MODELLED
 from ..window.intake import Lexicons
 
@@ -78,5 +78,5 @@ def collect(posts: Sequence[Post], config: Config, keep_stopwords: bool = False,
     outcomes[usable], outcomes[originals] = COPY, MODELLED
     texts = take(texts, originals)
     texts.terms[:] = np.sort(owners(texts) << 32 | texts.terms) & 0xFFFFFFFF
-    counts = Counter({name: n for name, n in zip(OUTCOMES, np.bincount(outcomes).tolist(), strict=False) if n})
+    counts = Counter(count_outcomes(outcomes))
     return Collection(texts, vocabulary, len(config.vocabularies), lexicons.terms, lexicons.authors, rows, counts)

@@ -2,7 +2,7 @@
 
 from .admit import COPY, FIRST, GONE, MODELLED, PostRows, TextRows
 from .index import ABSENT, Lexicon
-from .intake import UNNAMED, Intake, milliseconds
+from .intake import UNNAMED, Intake, count_outcomes, milliseconds
 from .window import POST_TYPES, TEXT_TYPES, Window, part
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "PostRows",
     "TextRows",
     "Window",
+    "count_outcomes",
     "milliseconds",
     "part",
 ]

@@ -11,7 +11,7 @@ from ..corpus import LINK, STOP, Tokens
 from ..jit import Array
 from ..strings import pack
 from ..text import Tokenizer, term_forms
-from ..values import MAX_POST_TERMS, Config, Post
+from ..values import MAX_POST_TERMS, OUTCOMES, Config, Outcome, Post
 from .admit import FILTERED, INVALID, MODELLED, TOO_LATE, Arrivals, PostRows
 from .index import ABSENT, Lexicon
 
@@ -29,6 +29,11 @@ class Lexicons(NamedTuple):
 
 def milliseconds(time: datetime) -> int:
     return round(time.timestamp() * 1e6) // 1000
+
+
+def count_outcomes(outcomes: Array) -> dict[Outcome, int]:
+    """By name, those that occur."""
+    return {name: n for name, n in zip(OUTCOMES, np.bincount(outcomes).tolist(), strict=False) if n}
 
 
 def _forms(terms: Iterable[str]) -> Array:
